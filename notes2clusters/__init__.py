@@ -1,0 +1,1 @@
+"""Clustering reports per specialty from free-text visit notes."""
