@@ -15,6 +15,19 @@ def unit_rows(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.where(lengths > 0, lengths, 1)
 
 
+def distinct_rows(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Group equal rows, in an order that depends on their values alone.
+
+    Returns each group's first row, each row's group, and each group's size.
+    """
+    values = np.ascontiguousarray(vectors + 0)  # adding zero turns -0.0 into 0.0
+    rows = values.view(np.dtype((np.void, values.itemsize * values.shape[1]))).ravel()
+    _, first, group, size = np.unique(
+        rows, return_index=True, return_inverse=True, return_counts=True
+    )
+    return first, group, size
+
+
 def nearest(
     points: np.ndarray, count: int, queries: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
