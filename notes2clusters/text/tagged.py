@@ -43,6 +43,7 @@ class Flag(IntFlag):
     PROPER = 64  # a proper noun that may stand in a term: "Hashimoto", "Blumberga"
     GERUND = 128  # a Polish verbal noun, or an English form in -ing
     IMPERATIVE = 256  # a Polish infinitive or imperative
+    NAME_LIKE = 512  # a surname or a brand, for all the text shows; keep its terms out of reports
 
 
 class Boundary(IntFlag):
