@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -18,6 +19,11 @@ _BLOCK = 10_000
 def texts(values: Iterable[str]) -> pa.Array:
     """An Arrow array of `values`."""
     return pa.array(list(values), TEXT)
+
+
+def concatenate(parts: list[pa.Array]) -> pa.Array:
+    """The parts end to end, without a copy if there is one."""
+    return parts[0] if len(parts) == 1 else pa.concat_arrays(parts)
 
 
 def filled(cells: pa.Array) -> np.ndarray:
@@ -63,6 +69,14 @@ def join_columns(columns: list[pa.Array], separator: str = "\n") -> pa.Array:
     rows, places = np.nonzero(np.column_stack([filled(column) for column in used]))
     count = len(used[0])
     return join_groups(pa.concat_arrays(used).take(places * count + rows), rows, count, separator)
+
+
+def partitions(cells: pa.Array, size: int) -> Iterator[pa.Array]:
+    """Consecutive cells of about `size` bytes. They are copies, since a slice pickles whole."""
+    offsets = _offsets(cells) + np.arange(len(cells) + 1)
+    cuts = np.searchsorted(offsets, np.arange(offsets[0] + size, offsets[-1], size))
+    for start, end in pairwise(sorted({0, *cuts.tolist(), len(cells)}) if len(cells) else (0, 0)):
+        yield pa.concat_arrays([cells[start:end]])
 
 
 def utf8_views(cells: pa.Array) -> Iterator[memoryview]:

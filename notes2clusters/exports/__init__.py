@@ -1,0 +1,23 @@
+"""A clinic's tables to typed visits or code events."""
+
+from notes2clusters.exports.sources import Source, SourceSummary
+from notes2clusters.exports.visits import (
+    CLUSTERED_SECTIONS,
+    SECTIONS,
+    Export,
+    ExportSummary,
+    read_visits,
+)
+
+STORED_CLASSES = (ExportSummary, SourceSummary)
+
+__all__ = [
+    "CLUSTERED_SECTIONS",
+    "SECTIONS",
+    "STORED_CLASSES",
+    "Export",
+    "ExportSummary",
+    "Source",
+    "SourceSummary",
+    "read_visits",
+]
