@@ -20,7 +20,8 @@ from notes2clusters.exports.sources import Source, SourceSummary, read_sources
 from notes2clusters.tables import Table, arrays
 
 _LABELS = ("visit_id", "patient_id", "doctor_id", "specialty", "icd10")
-ROLES = (*_LABELS, "date", *SECTIONS, "text")
+ROLES = (*_LABELS, "date", *SECTIONS, "text", "complaint")
+_TEXT_ROLES = ("text", *CLUSTERED_SECTIONS, "complaint")
 ALL_VISITS, NO_SPECIALTY = "all", "unspecified"
 
 
@@ -68,7 +69,7 @@ def read_visits(
     """Read files, folders or a DataFrame. `columns` names the headers of some `ROLES`."""
     if any(columns.get("text", ())):  # a column that the user names beats those that we recognise
         columns = {"interview": [], "examination": [], **columns}
-    tables = read_sources(source, Roles(ROLES, columns), ("text", *CLUSTERED_SECTIONS), encoding)
+    tables = read_sources(source, Roles(ROLES, columns), _TEXT_ROLES, encoding)
     sources = [SourceSummary.of(table, roles) for table, roles in tables]
     if not any(source.rows for source in sources):
         raise UserError(f"{tables[0][0].name} has a header but no visits. Export it again.")
@@ -154,6 +155,8 @@ def _labels(table: Table, roles: dict[str, list[str]], order: DateOrder | None) 
 def _sections(table: Table, roles: dict[str, list[str]]) -> dict[str, pa.Array]:
     pieces: dict[str, list[pa.Array]] = {name: [] for name in SECTIONS}
     own = [(name, table.columns[header]) for name in SECTIONS for header in roles.get(name, [])]
+    # A complaint is only a part of the interview, so it does not displace the whole note.
+    own[:0] = [("interview", table.columns[header]) for header in roles.get("complaint", [])]
     if "text" in roles:
         note = _column(table, roles["text"])
         if headers := [header for name in CLUSTERED_SECTIONS for header in roles.get(name, [])]:

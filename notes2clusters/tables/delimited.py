@@ -107,7 +107,7 @@ def _parse(
             # Arrow numbers the rows only when it reads on one thread.
             csv.ReadOptions(column_names=names, use_threads=False, block_size=limits.MAX_ROW_BYTES),
             csv.ParseOptions(
-                delimiter,
+                delimiter=delimiter,
                 newlines_in_values=True,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,

@@ -1,30 +1,15 @@
 """Text to tokens, sentences, lemmas and tags."""
 
 from notes2clusters.text.detection import check_language, detect_language
-from notes2clusters.text.tagged import (
-    ANY_AGREEMENT,
-    GENITIVE,
-    NOMINATIVE,
-    PLURAL,
-    SINGULAR,
-    Boundary,
-    Flag,
-    Pos,
-    Reading,
-    Readings,
-    TaggedText,
-    agreement_bits,
-)
-from notes2clusters.text.tagger import Tagger, nominative_phrase
+from notes2clusters.text.nominative import nominative_words
+from notes2clusters.text.tagged import Boundary, Flag, Pos, Reading, Readings, TaggedText
+from notes2clusters.text.tagger import Tagger
+from notes2clusters.text.trained import TrainedTagger
+from notes2clusters.text.vocabulary import Vocabulary
 
-STORED_CLASSES = (Tagger,)
+STORED_CLASSES = (Tagger, TrainedTagger, Vocabulary)
 
 __all__ = [
-    "ANY_AGREEMENT",
-    "GENITIVE",
-    "NOMINATIVE",
-    "PLURAL",
-    "SINGULAR",
     "STORED_CLASSES",
     "Boundary",
     "Flag",
@@ -33,8 +18,8 @@ __all__ = [
     "Readings",
     "TaggedText",
     "Tagger",
-    "agreement_bits",
+    "TrainedTagger",
     "check_language",
     "detect_language",
-    "nominative_phrase",
+    "nominative_words",
 ]

@@ -27,8 +27,7 @@ class Pos(IntEnum):
     UNIT = 13  # "mg", "mmHg", "%"
     DOSING = 14  # "2x1", "1-0-1", "b.i.d."
     PUNCTUATION = 15
-    NAME = 16  # a person's name
-    IDENTIFIER = 17  # a phone or PESEL number, an e-mail or web address, a record number
+    IDENTIFIER = 16  # a phone or PESEL number, an e-mail or web address, a record number
 
 
 class Flag(IntFlag):
@@ -36,22 +35,21 @@ class Flag(IntFlag):
 
     NEGATED = 1  # fused negation; the lemma is the positive one: "niebolesny" -> "bolesny"
     UNKNOWN = 2  # in no dictionary; lemma and part of speech are guessed
-    PERSONAL = 4  # a name or an identifier; never part of a term
+    NAME_LIKE = 4  # a first name or surname, by the dictionary
     REPAIRED = 8  # diacritics or a typo were corrected
     EXPANDED = 16  # a word of an abbreviation's expansion
     ACRONYM = 32  # written in capitals and not inflected: "EKG", "POChP"
     PROPER = 64  # a proper noun that may stand in a term: "Hashimoto", "Blumberga"
     GERUND = 128  # a Polish verbal noun, or an English form in -ing
-    IMPERATIVE = 256  # a Polish infinitive or imperative
-    NAME_LIKE = 512  # a surname or a brand, for all the text shows; keep its terms out of reports
 
 
 class Boundary(IntFlag):
-    """What stands before a token."""
+    """What stands before a token, and what its context makes of it."""
 
     SENTENCE = 1  # the first token of a sentence; every document starts one
     LINE = 2  # the first token of a line; it starts a sentence unless the line was only wrapped
     GLUED = 4  # no space before it, as for "-" and "ray" in "x-ray"
+    NAME = 8  # the token is a person's name
 
 
 CASES = ("nom", "gen", "dat", "acc", "inst", "loc")

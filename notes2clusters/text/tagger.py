@@ -1,160 +1,168 @@
-"""Texts to tagged tokens."""
+"""Texts to tagged tokens. Each distinct chunk and word is analysed once."""
 
-import re
+from collections import Counter
 from collections.abc import Sequence
-from functools import cache
-from importlib.metadata import version
-from typing import Any
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
 from sklearn.base import BaseEstimator
 
+from notes2clusters.parallel import distribute, thread_map
+from notes2clusters.tables import arrays
+from notes2clusters.text import chunks, lattice, names
+from notes2clusters.text.language import Candidate
+from notes2clusters.text.lattice import Lattice
 from notes2clusters.text.tagged import (
     ANY_AGREEMENT,
-    CASES,
-    GENDERS,
-    NUMBERS,
     Boundary,
     Flag,
     Pos,
     Reading,
     Readings,
     TaggedText,
-    agreement_bits,
 )
+from notes2clusters.text.tokens import Token, split_chunk
+from notes2clusters.text.vocabulary import LANGUAGES, Vocabulary
 
-_TOKEN = re.compile(r"\d+(?:[.,/]\d+)*|\w+|\S")
-_POLISH = {
-    "prep": Pos.PREPOSITION,
-    "conj": Pos.CONJUNCTION,
-    "comp": Pos.CONJUNCTION,
-    "part": Pos.PARTICLE,
-    "adj": Pos.ADJECTIVE,
-    "subst": Pos.NOUN,
-    "ger": Pos.NOUN,
-    "ppas": Pos.PARTICIPLE,
-    "pact": Pos.PARTICIPLE,
-    "fin": Pos.VERB,
-    "praet": Pos.VERB,
-    "inf": Pos.VERB,
-    "adv": Pos.ADVERB,
-    "num": Pos.NUMBER,
-}
-_ENGLISH = {
-    Pos.DETERMINER: "a an the no any some this that these those",
-    Pos.PREPOSITION: "of in on at to for with without from by after since as",
-    Pos.CONJUNCTION: "and or but nor if when which",
-    Pos.PRONOUN: "he she it they we i his her their there",
-    Pos.AUXILIARY: "is are was were be been has have had do does did will can cannot may",
-    Pos.PARTICLE: "not",
-}
+_PARTITION_BYTES = 2**22
+_JOINING = (Pos.PREPOSITION, Pos.CONJUNCTION, Pos.DETERMINER)
+_CAPITAL_MID_SENTENCE = 3.5
 
-
-@cache
-def _morfeusz() -> Any:
-    import morfeusz2
-
-    return morfeusz2.Morfeusz(generate=False, praet="composite")
-
-
-def _polish(word: str) -> Reading:
-    form = word.lower()
-    found = [
-        (lemma.split(":")[0], tag.split(":"))
-        for _, _, (_, lemma, tag, _, _) in _morfeusz().analyse(form)
-    ]
-    found = [(lemma, tag) for lemma, tag in found if tag[0] in _POLISH and lemma.islower()]
-    if not found:
-        return Reading(word, form, form, Pos.NOUN, flags=Flag.UNKNOWN)
-    lemma, best = min(found, key=lambda item: list(_POLISH).index(item[1][0]))
-    bits = 0
-    for other, tag in found:
-        values = set(re.split(r"[:.]", ":".join(tag)))
-        if (other, tag[0]) == (lemma, best[0]):
-            bits |= agreement_bits(
-                *([v for v in kind if v in values] or kind for kind in (CASES, NUMBERS, GENDERS))
-            )
-    if best[0] in ("ppas", "pact"):
-        lemma = re.sub(
-            r"(ego|emu|ymi|ych|ym|ej|[aeąi])$", "y", form.removeprefix("nie" * ("neg" in best))
-        )
-    if best[0] == "ger":
-        lemma = re.sub(r"(?<=i)(ami|ach|em|om|a|u)$", "e", form)
-    return Reading(word, form, lemma, _POLISH[best[0]], bits, Flag.NEGATED * ("neg" in best))
-
-
-def _english(word: str) -> Reading:
-    import simplemma
-
-    form = word.lower()
-    for pos, words in _ENGLISH.items():
-        if form in words.split():
-            return Reading(word, form, form, pos)
-    if form.endswith("ed"):
-        return Reading(word, form, form, Pos.PARTICIPLE)
-    if form.endswith(("al", "ic", "ous", "ive")):
-        return Reading(word, form, form, Pos.ADJECTIVE)
-    lemma = simplemma.lemmatize(form, "en").lower() if form.endswith("s") else form
-    return Reading(word, form, lemma, Pos.ADVERB if form.endswith("ly") else Pos.NOUN)
+# A token without its place: its text, its part of speech if that is plain, and whether it is
+# part of an expansion.
+_Word = tuple[str, Pos | None, bool]
 
 
 class Tagger(BaseEstimator):
-    """Split texts into sentences and tokens, and give each token a reading."""
+    """Split Polish or English texts into sentences and tokens, and give each token a reading.
 
-    def __init__(
-        self, language: str = "pl", spacy_model: str | None = None, protected: Sequence[str] = ()
-    ) -> None:
+    Parameters
+    ----------
+    protected : the lexicons' words, which are preferred as lemmas and never respelled
+    """
+
+    def __init__(self, language: str = "pl", protected: Sequence[str] = ()) -> None:
         self.language = language
-        self.spacy_model = spacy_model
         self.protected = protected
 
     def fit_transform(self, texts: Sequence[pa.Array]) -> list[list[TaggedText]]:
-        return [self.transform(array) for array in texts]
+        """Learn spelling and lemma evidence from all `texts`, and tag each in partitions."""
+        return self._tag(texts, fit=True)
 
     def transform(
-        self, texts: pa.Array | Sequence[str], *, offsets: bool = False
-    ) -> list[TaggedText]:
-        rows: dict[str, int] = {}
-        tokens, boundaries, spans, starts = [], [], [], [0]
-        for text in texts.to_pylist() if isinstance(texts, pa.Array) else texts:
-            end, previous = 0, ""
-            for match in _TOKEN.finditer(text):
-                line = not previous or "\n" in text[end : match.start()]
-                sentence = line or previous in ".!?"
-                glued = bool(previous) and end == match.start()
-                boundaries.append(
-                    sentence * Boundary.SENTENCE + line * Boundary.LINE + glued * Boundary.GLUED
-                )
-                tokens.append(rows.setdefault(match[0], len(rows)))
-                spans.append(match.span())
-                end, previous = match.end(), match[0]
-            starts.append(len(tokens))
-        readings = Readings.from_rows([self._read(word) for word in rows])
-        found = np.array(spans, np.int32).reshape(-1, 2) if offsets else None
-        return [
-            TaggedText(
-                readings,
-                np.array(tokens, np.int32),
-                np.array(boundaries, np.uint8),
-                np.array(starts),
-                found,
-            )
-        ]
+        self, texts: Sequence[pa.Array], *, offsets: bool = False
+    ) -> list[list[TaggedText]]:
+        """Tag new texts. A word that was seen in fitting is read as it was then."""
+        return self._tag(texts, offsets=offsets)
 
     def versions(self) -> dict[str, str]:
-        return {"simplemma": version("simplemma")}
+        """The version of the dictionary."""
+        return LANGUAGES[self.language].versions()
 
-    def _read(self, word: str) -> Reading:
-        if word[0].isalpha():
-            return _polish(word) if self.language == "pl" else _english(word)
-        return Reading(
-            word, word, word, Pos.NUMBER if word[0].isdigit() else Pos.PUNCTUATION, ANY_AGREEMENT
+    def _tag(
+        self, texts: Sequence[pa.Array], *, fit: bool = False, offsets: bool = False
+    ) -> list[list[TaggedText]]:
+        partitioned = [list(arrays.partitions(column, _PARTITION_BYTES)) for column in texts]
+        sizes = [len(parts) for parts in partitioned]
+        cut = distribute(
+            chunks.cut, (part for parts in partitioned for part in parts), self.language
+        )
+        starts = (
+            [chunks.chunk_offsets(part, self.language) for parts in partitioned for part in parts]
+            if offsets
+            else None
+        )
+        del partitioned
+        distinct, numbers = chunks.merge(cut)
+        chunk_starts, pieces, words = self._split(distinct)
+        if fit:
+            counts = np.zeros(len(distinct))
+            for part, own in zip(cut, numbers, strict=True):
+                counts[own] += np.bincount(part.chunks, minlength=len(own))
+            per_word = np.bincount(
+                pieces[:, lattice.WORD] + 1,
+                np.repeat(counts, np.diff(chunk_starts)),
+                len(words) + 1,
+            )
+            written: Counter[str] = Counter()
+            for (text, pos, _), count in zip(words, per_word[1:].tolist(), strict=True):
+                if pos is None:
+                    written[text] += int(count)
+            self.vocabulary_ = Vocabulary(self.language, self.protected).fit(written)
+        readings, paths = self._lattice(chunk_starts, pieces, words)
+        module = LANGUAGES[self.language]
+        signs = names.name_signs(
+            readings, self.language, self.vocabulary_.lexicon, module.is_first_name
         )
 
+        def walk(index: int) -> TaggedText:
+            part, cut[index] = cut[index], cut[-1]  # frees the partition's chunks
+            tokens, boundaries, piece, chunk, documents = paths.walk(
+                numbers[index][part.chunks], part.document_starts
+            )
+            boundaries[names.find_names(tokens, boundaries, signs)] |= Boundary.NAME.value
+            spans = (
+                pieces[piece][:, [lattice.START, lattice.END]] + starts[index][chunk, None]
+                if starts
+                else None
+            )
+            return TaggedText(readings, tokens, boundaries, documents, spans)
 
-def nominative_phrase(readings: Sequence[Reading], language: str) -> str:
-    """The dictionary form of a noun phrase."""
-    if len(readings) == 1:
-        return readings[0].lemma
-    return " ".join(reading.form for reading in readings)
+        tagged = iter(thread_map(walk, range(len(cut))))
+        return [list(islice(tagged, size)) for size in sizes]
+
+    def _split(self, distinct: list[str]) -> tuple[np.ndarray, np.ndarray, list[_Word]]:
+        """Where each chunk's pieces start, the pieces, and the distinct words among them."""
+        words: dict[_Word, int] = {}
+        pieces: list[int] = []
+        starts = [0]
+        for chunk in distinct:
+            if chunk == chunks.NEWLINE:
+                pieces += (-1, 0, 0, 0, 0)
+            previous = Token("", -1, -1)
+            for token in split_chunk(chunk, self.language):
+                word = words.setdefault((token.text, token.pos, token.expanded), len(words))
+                pieces += (word, token.start, token.end, token.ending, token.start == previous.end)
+                previous = token
+            starts.append(len(pieces) // 5)
+        return np.array(starts), np.array(pieces, np.int32).reshape(-1, 5), list(words)
+
+    def _lattice(
+        self, chunk_starts: np.ndarray, pieces: np.ndarray, words: list[_Word]
+    ) -> tuple[Readings, Lattice]:
+        rows: list[Reading] = []
+        priors, table = [], []
+        for text, pos, expanded in words:
+            if pos is None:
+                found = sorted(self.vocabulary_.readings(text), key=lambda one: -one[1].prior)
+            else:
+                found = [(text.lower(), Candidate(text.lower(), pos.value))]
+            found = found[: lattice.MOST_CANDIDATES]
+            joins = (
+                text == ","
+                or (found[0][1].pos in _JOINING and len(text) > 1)
+                or text in ("i", "w", "z")
+            )
+            table.append((len(rows), len(found), text.istitle() and text.isalpha(), joins))
+            for form, one in found:
+                if expanded:  # an abbreviation does not show its case
+                    one = one._replace(
+                        agreement=ANY_AGREEMENT, flags=one.flags | Flag.EXPANDED.value
+                    )
+                rows.append(Reading(text, form, one.lemma, one.pos, one.agreement, one.flags))
+                priors.append(one.prior)
+        readings = Readings.from_rows(rows)
+        # A capital favours a proper noun, unless it only opens the sentence.
+        proper = readings.flags & Flag.PROPER.value > 0
+        titled = np.array([word.istitle() for word in readings.written], bool)
+        return readings, Lattice(
+            chunk_starts,
+            pieces,
+            np.array(table, np.int32).reshape(-1, 4),
+            np.array(priors, np.float32) - np.float32(2) * proper,
+            np.float32(_CAPITAL_MID_SENTENCE) * (proper & titled),
+            readings.pos,
+            readings.agreement,
+            LANGUAGES[self.language].CONTEXT,
+        )

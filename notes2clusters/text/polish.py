@@ -1,0 +1,290 @@
+"""Polish: Morfeusz's readings, and guesses for the words that it lacks."""
+
+import itertools
+import re
+import threading
+from collections.abc import Collection, Iterator
+from functools import cache, lru_cache
+from typing import Any
+
+from notes2clusters.errors import UserError
+from notes2clusters.text import language
+from notes2clusters.text.language import Candidate
+from notes2clusters.text.tagged import (
+    ANY_AGREEMENT,
+    CASES,
+    GENDERS,
+    NUMBERS,
+    Flag,
+    Pos,
+    agreement_bits,
+)
+from notes2clusters.text.wordlists import word_classes
+
+# Morfeusz's word classes: our part of speech, and how likely the class is beside a rival.
+_CLASSES = {
+    "subst": (Pos.NOUN, 0.0),
+    "depr": (Pos.NOUN, -6.0),
+    "ger": (Pos.NOUN, -0.5),
+    "adj": (Pos.ADJECTIVE, 0.5),
+    "adja": (Pos.ADJECTIVE, -1.0),
+    "ppas": (Pos.PARTICIPLE, 0.0),
+    "pact": (Pos.PARTICIPLE, 0.0),
+    **dict.fromkeys(["fin", "praet", "imps", "winien"], (Pos.VERB, 0.0)),
+    "inf": (Pos.VERB, 0.5),
+    "impt": (Pos.VERB, -3.5),
+    "pcon": (Pos.VERB, -1.0),
+    "pred": (Pos.VERB, 0.0),
+    "bedzie": (Pos.AUXILIARY, 3.0),
+    "adv": (Pos.ADVERB, 0.5),
+    "prep": (Pos.PREPOSITION, 4.0),
+    **dict.fromkeys(["conj", "comp"], (Pos.CONJUNCTION, 3.5)),
+    "part": (Pos.PARTICLE, 3.0),
+    **dict.fromkeys(["ppron12", "ppron3", "siebie"], (Pos.PRONOUN, 3.0)),
+    "num": (Pos.NUMBER, 1.5),
+    "romandig": (Pos.NUMBER, -1.0),
+    "brev": (Pos.OTHER, -3.0),
+    **dict.fromkeys(["interj", "frag", "adjp", "adjc", "pant"], (Pos.OTHER, -3.0)),
+}
+_RARE = re.compile(
+    r"daw|przest|rzad|arch|gwar|reg|pot|wulg|pogard|żart|poet|książk|środ|indyw|niepopr"
+)
+_PERSONS = {"nazwisko", "imię", "człon_nazwiska", "patronimicum", "przydomek", "pseudonim"}
+_ADJECTIVE_ENDING = re.compile(r"(?:ego|emu|ymi|ych|ym|ej|[aeyąi])$")
+_UNKNOWN_ADJECTIVE = re.compile(
+    r"(.{3,}(?:ow|czn|ln|yjn|ijn|arn|tn|nn|ywn|ist|dn|żn|an|on))(ego|emu|ymi|ych|ym|ej|[aeyą])"
+)
+_NOUN_ENDING = re.compile(r"(.{3,}?)(ami|ach|owi|om|em|ów|[aeiyuęąo])?")
+
+_NOMINAL = [Pos.NOUN, Pos.ADJECTIVE, Pos.PARTICIPLE, Pos.DETERMINER, Pos.PRONOUN, Pos.NUMBER]
+_MODIFIERS = [Pos.ADJECTIVE, Pos.PARTICIPLE, Pos.DETERMINER]
+_VERBS = [Pos.VERB, Pos.AUXILIARY]
+CONTEXT = language.context_scores(
+    [
+        (language.AGREE, [Pos.PREPOSITION], _NOMINAL, 2.0),
+        (language.DISAGREE, [Pos.PREPOSITION], _NOMINAL, -3.0),
+        (language.ALWAYS, [Pos.PREPOSITION], [*_VERBS, Pos.CONJUNCTION, Pos.PUNCTUATION], -4.0),
+        (language.AGREE, _MODIFIERS, [Pos.NOUN], 2.5),
+        (language.DISAGREE, _MODIFIERS, [Pos.NOUN], -0.5),
+        (language.AGREE, _MODIFIERS, _MODIFIERS, 1.2),
+        (language.AGREE, [Pos.NOUN], _MODIFIERS, 1.8),
+        (language.GENITIVE_NEXT, [Pos.NOUN, Pos.NUMBER, Pos.UNIT], [Pos.NOUN], 1.5),
+        (language.GENITIVE_NEXT, [Pos.NOUN, Pos.NUMBER], _MODIFIERS, 0.7),
+        (language.GENITIVE_NEXT, _MODIFIERS, [Pos.NOUN], 0.5),
+        (language.ALWAYS, [Pos.NOUN], [Pos.NOUN], -0.7),
+        (language.NOMINATIVE_NEXT, [Pos.PUNCTUATION, Pos.CONJUNCTION], _NOMINAL, 1.0),
+        (language.OBJECT_NEXT, _VERBS, _NOMINAL, 0.8),
+        (
+            language.LOCATIVE_NEXT,
+            [p for p in Pos if p not in (Pos.PREPOSITION, *_MODIFIERS)],
+            [Pos.NOUN],
+            -2.0,
+        ),
+        (language.ALWAYS, [Pos.VERB], [Pos.VERB], -1.0),
+        (language.ALWAYS, [Pos.PARTICLE, Pos.PRONOUN], _VERBS, 1.0),
+        (language.ALWAYS, [Pos.ADVERB], [*_VERBS, Pos.ADJECTIVE, Pos.PARTICIPLE], 0.7),
+    ]
+)
+
+_lock = threading.Lock()  # Morfeusz is not thread-safe
+
+
+@cache
+def _morfeusz() -> Any:
+    try:
+        import morfeusz2
+    except ImportError:
+        raise UserError(
+            "Polish needs the package morfeusz2, which has no build for this platform. Use an "
+            "x86-64 machine, or a trained pipeline with --spacy-model."
+        ) from None
+    return morfeusz2.Morfeusz(praet="composite")
+
+
+def paradigm(lemma: str) -> list[tuple[str, str]]:
+    """Every form of a lemma, with its tag."""
+    with _lock:
+        return [(form, tag) for form, _, tag, _, _ in _morfeusz().generate(lemma)]
+
+
+def _analyse(form: str) -> list[tuple[str, str, str, list[str], list[str]]]:
+    """Readings of the word as a whole, in lower case and with a capital."""
+    with _lock:
+        graph = _morfeusz().analyse(form.capitalize())
+    last = graph[-1][1] if graph else 0
+    whole = [reading for start, end, reading in graph if start == 0 and end == last]
+    # "czyżby" and "doń" come only in parts; the first carries the meaning.
+    return whole or [
+        reading for start, _, reading in graph if start == 0 and "ign" not in str(graph)
+    ]
+
+
+@cache
+def tag_bits(tag: str) -> int:
+    """The `agreement_bits` that a tag allows. The vocative is left out: notes address nobody."""
+    values = set(re.split(r"[:.]", tag))
+    if "voc" in values and not values.intersection(CASES):
+        return 0
+    return agreement_bits(
+        *([v for v in kind if v in values] or kind for kind in (CASES, NUMBERS, GENDERS))
+    )
+
+
+@lru_cache(maxsize=2**18)
+def look_up(form: str) -> tuple[Candidate, ...]:
+    """One candidate for each lemma and part of speech."""
+    found: dict[tuple[str, int, int], Candidate] = {}
+    for _, lemma, tag, names, labels in _analyse(form):
+        if (kind := tag.partition(":")[0]) not in _CLASSES:
+            continue
+        new = _candidate(form, lemma.partition(":")[0], kind, tag, names)
+        if labels and all(map(_RARE.match, labels)):
+            new = new._replace(prior=new.prior - 2.5)
+        key = new.lemma, new.pos, new.flags & ~Flag.GERUND.value
+        if old := found.get(key):
+            new = old._replace(
+                agreement=old.agreement | new.agreement, prior=max(old.prior, new.prior)
+            )
+        found[key] = new
+    return tuple(found.values())
+
+
+def _candidate(form: str, lemma: str, kind: str, tag: str, names: list[str]) -> Candidate:
+    (pos, prior), bits, flags = _CLASSES[kind], tag_bits(tag), 0
+    classes = word_classes("pl")
+    if kind == "ger":
+        lemma, flags = (
+            re.sub(r"(?:(?<=i)(?:ami|ach|em|om|a|u)|ń)$", _gerund_ending, form),
+            Flag.GERUND.value,
+        )
+        prior -= 1.5 * (":pl:" in tag)
+    elif pos == Pos.PARTICIPLE:
+        lemma = _ADJECTIVE_ENDING.sub("y", re.sub(r"eni$", "ony", form))
+    elif kind in ("adja", "brev"):
+        lemma = form
+    elif lemma == "być":
+        pos, prior = Pos.AUXILIARY, 3.0
+    elif kind == "adj" and lemma in classes["determiner"]:
+        pos, prior = Pos.DETERMINER, 2.5
+    elif kind == "subst" and lemma in classes["pronoun"]:
+        pos, prior = Pos.PRONOUN, 3.0
+    elif kind == "subst" and lemma[0].isupper():
+        flags = Flag.PROPER.value | Flag.NAME_LIKE.value * bool(_PERSONS.intersection(names))
+        flags |= Flag.ACRONYM.value * lemma.isupper()
+    if kind == "subst" and bits.bit_count() >= len(CASES) * len(NUMBERS):
+        prior -= 2.0  # a noun that does not inflect fits every context
+    return Candidate(
+        lemma.lower(), pos.value, bits or ANY_AGREEMENT, flags, prior - 6.0 * (not bits)
+    )
+
+
+def _gerund_ending(match: re.Match[str]) -> str:
+    return "nie" if match[0] == "ń" else "e"
+
+
+def guess(form: str, attested: Collection[str]) -> tuple[Candidate, ...]:
+    """Inflect the word like a model word, chosen by its ending and its attested relatives."""
+    if (adjective := _UNKNOWN_ADJECTIVE.fullmatch(form)) and _is_adjective(adjective[1], attested):
+        return _like(f"now{adjective[2]}", "nowy", f"{adjective[1]}y")
+    if form.endswith("ie") and len(form) > 5:
+        softened = re.sub(
+            r"(cie|dzie|ie)$", lambda end: {"cie": "t", "dzie": "d"}.get(end[0], ""), form
+        )
+        if any(softened + ending in attested for ending in ("", "a", "y", "u")):
+            feminine = _is_feminine(softened, attested)
+            return (
+                _like("witaminie", "witamina", f"{softened}a")
+                if feminine
+                else _like("syropie", "syrop", softened)
+            )
+    noun = _NOUN_ENDING.fullmatch(form)
+    stem, ending = (noun[1], noun[2] or "") if noun and len(form) > 4 else (form, "")
+    if ending and _is_feminine(stem, attested):
+        model = "alergi" if stem[-1] in "ij" else "witamin"
+        found = _like(
+            model + ending.replace("i", "y") * (model == "witamin") + ending * (model == "alergi"),
+            f"{model}a",
+            f"{stem}a",
+        )
+    elif ending in ("u", "em", "owi", "ów", "ami", "ach", "om") or stem in attested:
+        found = _like(
+            f"syrop{ending.replace('i', 'y') if ending == 'i' else ending}", "syrop", stem
+        )
+        found = found or ((Candidate(stem, Pos.NOUN.value),) if ending == "a" else ())
+    else:
+        found = ()
+    return found or (Candidate(form, Pos.NOUN.value),)
+
+
+def _is_adjective(stem: str, attested: Collection[str]) -> bool:
+    return not stem.endswith(("an", "on")) or any(
+        stem + end in attested for end in ("ego", "ych", "ej", "e", "ym")
+    )
+
+
+def _is_feminine(stem: str, attested: Collection[str]) -> bool:
+    if (
+        stem + "u" in attested
+        or stem + "em" in attested
+        or (stem in attested and not stem.endswith(("yn", "in")))
+    ):
+        return False
+    return stem.endswith(("yn", "in", "oz", "az", "i", "j")) or any(
+        stem + end in attested for end in "aęą"
+    )
+
+
+def _like(model_form: str, model: str, lemma: str) -> tuple[Candidate, ...]:
+    same = [one for one in look_up(model_form) if one.lemma == model and not one.flags]
+    return tuple(
+        one._replace(lemma=lemma, prior=0.0)
+        for one in same
+        if one.pos == (Pos.ADJECTIVE if model == "nowy" else Pos.NOUN)
+    )
+
+
+def without_negation(form: str, candidate: Candidate) -> Candidate:
+    """ "Niepowiększony" is "powiększony", negated. "Niewielki" and "niewydolność" stay whole."""
+    if not candidate.lemma.startswith("nie") or candidate.pos not in (
+        Pos.ADJECTIVE,
+        Pos.PARTICIPLE,
+    ):
+        return candidate
+    positive = candidate.lemma[3:]
+    is_participle = any(one.pos == Pos.PARTICIPLE for one in look_up(positive))
+    if is_participle or positive in word_classes("pl")["negatable"]:
+        return candidate._replace(lemma=positive, flags=candidate.flags | Flag.NEGATED.value)
+    return candidate
+
+
+# Where Polish spelling allows each marked letter.
+_MARKABLE = re.compile(
+    r"[ae](?=[bcdgkpstzl]|$)|[cns](?![aeiouyz])|l(?!i)|o(?=[^aeiouy])|(?<![cs])z"
+)
+_MARKED = {"a": "ą", "e": "ę", "c": "ć", "n": "ń", "s": "ś", "l": "ł", "o": "ó", "z": "żź"}
+_MOST_MARKS = 4
+
+
+def respellings(form: str) -> Iterator[str]:
+    """The fewest marks first."""
+    places = [match.start() for match in _MARKABLE.finditer(form)][:8]
+    for count in range(1, _MOST_MARKS + 1):
+        for chosen in itertools.combinations(places, count):
+            options = [
+                _MARKED[letter] if at in chosen else letter for at, letter in enumerate(form)
+            ]
+            yield from map("".join, itertools.product(*options))
+
+
+def is_first_name(form: str) -> bool:
+    return any("imię" in names for _, _, _, names, _ in _analyse(form))
+
+
+def versions() -> dict[str, str]:
+    return {"morfeusz_dictionary": _morfeusz().dict_id()}
+
+
+def adjective_stem(form: str) -> str:
+    """An adjective without its ending: "lewego" gives "lew", "wysokiej" "wysok", "tanich" "tani"."""
+    stem = re.sub(r"(?:ego|emu|ymi|ych|ym|ej|[aeyą]|(?<=i)(?:mi|ch|m))$", "", form)
+    return re.sub(r"(?<=[kg])i$", "", stem)
