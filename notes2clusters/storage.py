@@ -3,7 +3,7 @@
 import dataclasses
 import json
 from collections.abc import Iterable, Mapping
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
@@ -47,6 +47,8 @@ def _encode(value: Any, folder: Path, place: str) -> Any:
             return value.item()
         case None | bool() | int() | float() | str():
             return value
+        case PurePath():
+            return str(value)
         case list():
             return items(value)
         case tuple():

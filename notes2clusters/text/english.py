@@ -53,7 +53,10 @@ def look_up(form: str) -> tuple[Candidate, ...]:
     if lemma is None:
         proper = form.capitalize() in _lemmas() or form in classes["first_name"]
         return (Candidate(form, Pos.NOUN.value, SINGULAR, Flag.PROPER.value),) if proper else ()
-    return _by_ending(form, lemma.lower())
+    may_be_name = Flag.NAME_LIKE.value * (form.capitalize() in _lemmas())
+    return tuple(
+        one._replace(flags=one.flags | may_be_name) for one in _by_ending(form, lemma.lower())
+    )
 
 
 def guess(form: str, attested: Collection[str]) -> tuple[Candidate, ...]:
@@ -98,20 +101,10 @@ def _by_ending(form: str, lemma: str) -> tuple[Candidate, ...]:
 
 
 def without_negation(form: str, candidate: Candidate) -> Candidate:
-    """ "Nontender" and "afebrile" are "tender" and "febrile", negated."""
-    positive = _fused().get(form)
-    if positive is None and form.startswith("non") and len(form) > 6:
-        describes = any(one.pos in (Pos.ADJECTIVE, Pos.PARTICIPLE) for one in look_up(form[3:]))
-        positive = form[3:] if describes else None
-    if positive is None:
-        return candidate
-    pos = Pos.NOUN if positive.endswith("ker") else Pos.ADJECTIVE
-    return Candidate(positive, pos.value, flags=Flag.NEGATED.value)
-
-
-@cache
-def _fused() -> dict[str, str]:
-    return dict(pair.split(":") for pair in word_classes("en")["fused"])
+    """Read "nontender" as "tender", negated. "Afebrile" and "nonischemic" are terms of their own."""
+    if form.startswith("non") and form[3:] in word_classes("en")["negatable"]:
+        return Candidate(form[3:], Pos.ADJECTIVE.value, flags=Flag.NEGATED.value)
+    return candidate
 
 
 def respellings(form: str) -> Iterator[str]:

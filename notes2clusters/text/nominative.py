@@ -29,10 +29,11 @@ _NOMINATIVES = [
 def nominative_words(phrase: Sequence[Reading], language: str) -> list[str]:
     """The words of a phrase, with its head and the adjectives that agree in the nominative.
 
-    A phrase keeps its number; a single word becomes its lemma.
+    A phrase keeps its number, or is singular if it may be; a single word becomes its lemma.
     """
     words = [
-        _spelled(word, word.lemma if word.flags & Flag.NEGATED else word.form) for word in phrase
+        _spelled(word, word.lemma if word.flags & Flag.NEGATED else word.form, not at)
+        for at, word in enumerate(phrase)
     ]
     if len(phrase) == 1:
         return [_spelled(phrase[0], phrase[0].lemma)]
@@ -48,8 +49,8 @@ def nominative_words(phrase: Sequence[Reading], language: str) -> list[str]:
                 break
             bits &= phrase[at].agreement
             agreeing.append(at)
-    already = bits & NOMINATIVE
-    target = next(nominative for kind, nominative in _NOMINATIVES if kind & (already or bits))
+    target = next(nominative for kind, nominative in _NOMINATIVES if kind & bits)
+    already = bits & target
     for at in agreeing:
         word = phrase[at]
         if word.agreement != ANY_AGREEMENT and (not already or word.flags & Flag.NEGATED):
@@ -67,10 +68,11 @@ def _modifies_next(phrase: Sequence[Reading], at: int, head_bits: int) -> bool:
     return bool(shared) and not phrase[at].agreement & head_bits & NOMINATIVE
 
 
-def _spelled(word: Reading, text: str) -> str:
+def _spelled(word: Reading, text: str, opens: bool = True) -> str:
     if word.flags & Flag.ACRONYM or (not word.written[1:].islower() and not word.written.isalpha()):
         return word.written if word.written != word.written.lower() else word.written.upper()
-    return text.capitalize() if word.flags & Flag.PROPER and word.written[0].isupper() else text
+    is_named = word.flags & Flag.PROPER or (word.flags & Flag.UNKNOWN and not opens)
+    return text.capitalize() if is_named and word.written.istitle() else text
 
 
 @lru_cache(maxsize=2**16)

@@ -26,7 +26,7 @@ _CLASSES = {
     "subst": (Pos.NOUN, 0.0),
     "depr": (Pos.NOUN, -6.0),
     "ger": (Pos.NOUN, -0.5),
-    "adj": (Pos.ADJECTIVE, 0.5),
+    "adj": (Pos.ADJECTIVE, 0.0),
     "adja": (Pos.ADJECTIVE, -1.0),
     "ppas": (Pos.PARTICIPLE, 0.0),
     "pact": (Pos.PARTICIPLE, 0.0),
@@ -49,11 +49,13 @@ _CLASSES = {
 _RARE = re.compile(
     r"daw|przest|rzad|arch|gwar|reg|pot|wulg|pogard|żart|poet|książk|środ|indyw|niepopr"
 )
+_VIRILE_PLURAL = agreement_bits(["nom"], ["pl"], ["m1"])
 _PERSONS = {"nazwisko", "imię", "człon_nazwiska", "patronimicum", "przydomek", "pseudonim"}
 _ADJECTIVE_ENDING = re.compile(r"(?:ego|emu|ymi|ych|ym|ej|[aeyąi])$")
 _UNKNOWN_ADJECTIVE = re.compile(
     r"(.{3,}(?:ow|czn|ln|yjn|ijn|arn|tn|nn|ywn|ist|dn|żn|an|on))(ego|emu|ymi|ych|ym|ej|[aeyą])"
 )
+_ADJECTIVAL = re.compile(r"(?:n[aey]|[sc]k(?:a|ie?)|ow[aey]|[łr]e|ły|ąc[aey])$")
 _NOUN_ENDING = re.compile(r"(.{3,}?)(ami|ach|owi|om|em|ów|[aeiyuęąo])?")
 
 _NOMINAL = [Pos.NOUN, Pos.ADJECTIVE, Pos.PARTICIPLE, Pos.DETERMINER, Pos.PRONOUN, Pos.NUMBER]
@@ -67,7 +69,10 @@ CONTEXT = language.context_scores(
         (language.AGREE, _MODIFIERS, [Pos.NOUN], 2.5),
         (language.DISAGREE, _MODIFIERS, [Pos.NOUN], -0.5),
         (language.AGREE, _MODIFIERS, _MODIFIERS, 1.2),
-        (language.AGREE, [Pos.NOUN], _MODIFIERS, 1.8),
+        (language.AGREE, [Pos.NOUN], [Pos.ADJECTIVE, Pos.PARTICIPLE], 2.8),
+        (language.DISAGREE, [Pos.NOUN], _MODIFIERS, -0.5),
+        # A modifier that no noun follows or precedes is more likely a noun or pronoun itself.
+        (language.ALWAYS, _MODIFIERS, [pos for pos in Pos if pos not in _NOMINAL], -1.3),
         (language.GENITIVE_NEXT, [Pos.NOUN, Pos.NUMBER, Pos.UNIT], [Pos.NOUN], 1.5),
         (language.GENITIVE_NEXT, [Pos.NOUN, Pos.NUMBER], _MODIFIERS, 0.7),
         (language.GENITIVE_NEXT, _MODIFIERS, [Pos.NOUN], 0.5),
@@ -146,7 +151,16 @@ def look_up(form: str) -> tuple[Candidate, ...]:
                 agreement=old.agreement | new.agreement, prior=max(old.prior, new.prior)
             )
         found[key] = new
-    return tuple(found.values())
+    is_adjective = any(one.pos == Pos.ADJECTIVE for one in found.values())
+    # Many adjectives have a noun's entry too, which is the rarer reading.
+    return tuple(
+        one._replace(
+            agreement=one.agreement or ANY_AGREEMENT,
+            prior=one.prior
+            - 1.5 * (is_adjective and one.pos == Pos.NOUN and bool(_ADJECTIVAL.search(one.lemma))),
+        )
+        for one in found.values()
+    )
 
 
 def _candidate(form: str, lemma: str, kind: str, tag: str, names: list[str]) -> Candidate:
@@ -165,17 +179,22 @@ def _candidate(form: str, lemma: str, kind: str, tag: str, names: list[str]) -> 
     elif lemma == "być":
         pos, prior = Pos.AUXILIARY, 3.0
     elif kind == "adj" and lemma in classes["determiner"]:
-        pos, prior = Pos.DETERMINER, 2.5
+        pos, prior = Pos.DETERMINER, 2.6
     elif kind == "subst" and lemma in classes["pronoun"]:
         pos, prior = Pos.PRONOUN, 3.0
+    elif lemma in ("ta", "tym"):
+        prior = 0.0
     elif kind == "subst" and lemma[0].isupper():
         flags = Flag.PROPER.value | Flag.NAME_LIKE.value * bool(_PERSONS.intersection(names))
         flags |= Flag.ACRONYM.value * lemma.isupper()
+    if kind == "subst":
+        prior += 0.6 * (lemma.lower() == form) - 1.0 * tag.endswith(":pt")
+        prior += 0.8 * (bool(flags) and ":m1" in tag)
+    elif bits and not bits & ~_VIRILE_PLURAL:
+        prior -= 2.0
     if kind == "subst" and bits.bit_count() >= len(CASES) * len(NUMBERS):
         prior -= 2.0  # a noun that does not inflect fits every context
-    return Candidate(
-        lemma.lower(), pos.value, bits or ANY_AGREEMENT, flags, prior - 6.0 * (not bits)
-    )
+    return Candidate(lemma.lower(), pos.value, bits, flags, prior - 6.0 * (not bits))
 
 
 def _gerund_ending(match: re.Match[str]) -> str:
@@ -190,7 +209,7 @@ def guess(form: str, attested: Collection[str]) -> tuple[Candidate, ...]:
         softened = re.sub(
             r"(cie|dzie|ie)$", lambda end: {"cie": "t", "dzie": "d"}.get(end[0], ""), form
         )
-        if any(softened + ending in attested for ending in ("", "a", "y", "u")):
+        if not any(form[:-1] + ending in attested for ending in "aęi"):
             feminine = _is_feminine(softened, attested)
             return (
                 _like("witaminie", "witamina", f"{softened}a")

@@ -13,6 +13,10 @@ from notes2clusters.text.tagged import Flag
 _FOLD = str.maketrans("ąćęłńóśźż", "acelnoszz")
 _SHORTEST_TYPO = 6
 _COMMONER = 5
+_DOUBLED = re.compile(r"(.)(?=\1)")
+_LEARNED_ENDING = re.compile(
+    r"(?:emi|pati|path|tomi|tom|s[kc]opi?|uri|algi|plazj|plasi)[aeiy]$|itis$|o[sz](?:is|[aeyi])$"
+)
 # A letter or two apart, and opposite or unrelated in meaning.
 _CONTRASTS = [
     re.compile(pattern)
@@ -28,6 +32,7 @@ _CONTRASTS = [
         "(?:ek|ec|os|o)tom",
         "(?:ph|f)a[gsz][ji]",
         "[oa][zs](?=[aeyęą]$)",
+        "kalc?",
     )
 ]
 
@@ -56,8 +61,10 @@ def differ_in_meaning(first: str, second: str) -> bool:
 class Speller:
     """Repairs words towards `sound`, the well-spelled words with their counts."""
 
-    def __init__(self, sound: Mapping[str, int], language: Language) -> None:
-        self.sound, self.language = sound, language
+    def __init__(
+        self, sound: Mapping[str, int], lexicon: frozenset[str], language: Language
+    ) -> None:
+        self.sound, self.lexicon, self.language = sound, lexicon, language
         self.by_folded: dict[str, list[str]] = defaultdict(list)
         self.by_deletion: dict[str, list[str]] = defaultdict(list)
         for word, count in sound.items():
@@ -84,15 +91,30 @@ class Speller:
             return None
         folded = fold(form)
         near = {word for key in _deletions(folded) for word in self.by_deletion.get(key, ())}
-        fitting = [
-            word
-            for word in near
-            if self.sound[word] >= _COMMONER * (count + 1)
-            and fold(word[0]) == folded[0]
-            and OSA.distance(fold(word), folded) == 1
-            and not differ_in_meaning(word, form)
-        ]
+        fitting = [word for word in near if self._is_slip(folded, count, word)]
         return min(fitting, key=lambda word: (-self.sound[word], word), default=None)
+
+    def _is_slip(self, typed: str, count: int, word: str) -> bool:
+        """Swapped or doubled letters make no other word. Other edits may, so they need more."""
+        meant = fold(word)
+        if (
+            meant[0] != typed[0]
+            or OSA.distance(meant, typed) != 1
+            or differ_in_meaning(meant, typed)
+        ):
+            return False
+        if sorted(meant) == sorted(typed) or _DOUBLED.sub("", meant) == _DOUBLED.sub("", typed):
+            return self.sound[word] >= _COMMONER * (count + 1)
+        is_coinage = bool(_LEARNED_ENDING.search(typed))
+        is_frequent = self.sound[word] >= (2 if word in self.lexicon else 6) * _COMMONER * (
+            count + 1
+        )
+        return (
+            is_frequent
+            and meant[-2:] == typed[-2:]
+            and len(typed) >= _SHORTEST_TYPO
+            and not is_coinage
+        )
 
 
 def _deletions(word: str) -> set[str]:

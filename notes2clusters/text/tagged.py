@@ -35,7 +35,7 @@ class Flag(IntFlag):
 
     NEGATED = 1  # fused negation; the lemma is the positive one: "niebolesny" -> "bolesny"
     UNKNOWN = 2  # in no dictionary; lemma and part of speech are guessed
-    NAME_LIKE = 4  # a first name or surname, by the dictionary
+    NAME_LIKE = 4  # the dictionary has this form as a name too
     REPAIRED = 8  # diacritics or a typo were corrected
     EXPANDED = 16  # a word of an abbreviation's expansion
     ACRONYM = 32  # written in capitals and not inflected: "EKG", "POChP"

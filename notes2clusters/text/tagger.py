@@ -27,7 +27,7 @@ from notes2clusters.text.vocabulary import LANGUAGES, Vocabulary
 
 _PARTITION_BYTES = 2**22
 _JOINING = (Pos.PREPOSITION, Pos.CONJUNCTION, Pos.DETERMINER)
-_CAPITAL_MID_SENTENCE = 3.5
+_CAPITAL_MID_SENTENCE = 4.5
 
 # A token without its place: its text, its part of speech if that is plain, and whether it is
 # part of an expansion.

@@ -24,6 +24,7 @@ _TOKEN = re.compile(
     rf"|(?P<PUNCTUATION>\([-+?–]\)|[-+]ve\b|([^\w\s\x00-\x1f{_INVISIBLE}]|_)\8*+)"
 )
 _HIDDEN = re.compile(f"[{_INVISIBLE}]")
+_AGAINST = re.compile(r"[pP]/([^\W\d_]{5,60})\b")  # p/bólowe
 _LONGEST_ABBREVIATION = 7
 
 
@@ -95,9 +96,10 @@ def _abbreviation(
         written = chunk[start:end].replace(TIE, " ").replace("’", "'")
         key = written.lower()
         # People leave the last dot out, but a bare "lek" or "ch" is a word of its own.
-        if key not in short and not (len(key) > 2 and short.get(key := f"{key}.")):
-            if "." not in key[:-1] or key not in short:
-                continue
+        if key not in short and len(key) > 2 and ("." in key or short.get(f"{key}.")):
+            key += "."
+        if key not in short:
+            continue
         if written.isupper() and written.isalpha() and len(written) == 2:  # "PT" is no patient
             continue
         is_dosing = key in word_classes(language)["dosing"]
@@ -108,7 +110,6 @@ def _abbreviation(
             return last - at + 1, [Token(key.rstrip("."), start, end, pos, ending)]
         words = [Token(word, start, end, expanded=True) for word in short[key]]
         return last - at + 1, [*words[:-1], words[-1]._replace(ending=ending)]
-    if language == "pl" and chunk[start : start + 2].lower() == "p/" and at + 2 < len(matches):
-        if (rest := matches[at + 2]).lastgroup == "word" and len(rest[0]) > 4:  # p/bólowe
-            return 3, [Token(f"przeciw{rest[0].lower()}", start, rest.end())]
+    if language == "pl" and (against := _AGAINST.match(chunk, start)):
+        return 3, [Token(f"przeciw{against[1].lower()}", start, against.end())]
     return 1, []

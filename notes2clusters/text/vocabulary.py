@@ -18,7 +18,6 @@ LANGUAGES = {"pl": cast(Language, polish), "en": cast(Language, english)}
 
 _LEXICON_COUNT = 10  # what a lexicon's word counts for, before the corpus is seen
 _SEARCHED_WORDS = 2000  # the commonest unknown words are respelled through the dictionary too
-_EVIDENCE_WEIGHT = 1.0
 _LEXICON_BONUS = 1.5
 _PROPER, _UNKNOWN, _ACRONYM = Flag.PROPER.value, Flag.UNKNOWN.value, Flag.ACRONYM.value
 _CONTENT = (Pos.NOUN, Pos.ADJECTIVE, Pos.PARTICIPLE, Pos.VERB, Pos.OTHER)
@@ -62,7 +61,7 @@ class Vocabulary(BaseEstimator):
 
     @cached_property
     def _speller(self) -> Speller:
-        return Speller(self.sound_, self._module)
+        return Speller(self.sound_, self.lexicon, self._module)
 
     def fit(self, counts: Mapping[str, int]) -> Self:
         """Learn from the count of each written word."""
@@ -99,7 +98,8 @@ class Vocabulary(BaseEstimator):
             for into in repairs
             for one in self._candidates(into)
         ] or [(form, one) for one in self._candidates(form)]
-        return [(own, self._weighed(one, written)) for own, one in found]
+        may_be_name = max(one.flags & Flag.NAME_LIKE.value for _, one in found)
+        return [(own, self._weighed(one, written, may_be_name)) for own, one in found]
 
     def _repairs(self, form: str) -> list[str]:
         if form in self.repairs_:
@@ -147,9 +147,11 @@ class Vocabulary(BaseEstimator):
             return Candidate(form, Pos.NOUN.value, flags=_ACRONYM | _UNKNOWN)
         return None
 
-    def _weighed(self, one: Candidate, written: str) -> Candidate:
-        prior, flags = one.prior, one.flags
-        prior += _EVIDENCE_WEIGHT * math.log(0.5 + self.evidence_.get(one.lemma, 0.0))
+    def _weighed(self, one: Candidate, written: str, flags: int) -> Candidate:
+        prior, flags = one.prior, one.flags | flags
+        # Function words are all frequent, so context alone decides between them.
+        is_content = one.pos in _CONTENT or one.pos == Pos.ADVERB
+        prior += math.log(0.5 + self.evidence_.get(one.lemma, 0.0)) if is_content else 2.0
         if one.lemma in self.lexicon:
             flags &= ~Flag.NAME_LIKE.value
             prior += _LEXICON_BONUS * (not flags & _PROPER and one.pos != Pos.VERB)
