@@ -1,5 +1,9 @@
 """Ward, k-means and Markov multiscale community detection, on vectors and graphs alone."""
 
+from notes2clusters.clustering.estimators import MMCD, KMeans, Ward
+from notes2clusters.clustering.graph import similarity_graph
+from notes2clusters.clustering.group import cluster_group
+from notes2clusters.clustering.labels import nvi
 from notes2clusters.clustering.results import (
     METHODS,
     Dendrogram,
@@ -8,19 +12,27 @@ from notes2clusters.clustering.results import (
     Method,
     Partition,
     Skipped,
-    Verdict,
 )
+from notes2clusters.clustering.scan import markov_scan, scales_for
+from notes2clusters.clustering.ward import ward_linkage
 
 STORED_CLASSES = (Dendrogram, GroupClustering, MarkovScan, Partition, Skipped)
 
 __all__ = [
     "METHODS",
+    "MMCD",
     "STORED_CLASSES",
-    "Dendrogram",
     "GroupClustering",
+    "KMeans",
     "MarkovScan",
     "Method",
     "Partition",
     "Skipped",
-    "Verdict",
+    "Ward",
+    "cluster_group",
+    "markov_scan",
+    "nvi",
+    "scales_for",
+    "similarity_graph",
+    "ward_linkage",
 ]

@@ -130,6 +130,8 @@ class GroupClustering:
     n_representatives : int or None
         How many weighted representatives stood in for the distinct vectors in Ward and MMCD.
         None when the group was clustered exactly.
+    reach : float
+        A new vector whose squared distance to every visit is greater is unlike any cluster.
     """
 
     method: Method
@@ -143,6 +145,7 @@ class GroupClustering:
     sensitivity: pd.DataFrame
     dendrogram: Dendrogram
     n_representatives: int | None
+    reach: float
 
     @property
     def leading(self) -> Partition:

@@ -1,0 +1,121 @@
+"""Markov stability of a graph's partitions (Delvenne et al., 2010)."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from scipy import sparse
+
+from notes2clusters.clustering import leiden
+from notes2clusters.clustering.labels import canonical
+
+MOST_CONTINUOUS_NODES = 3000
+
+
+class Stability:
+    """The flow that a random walk keeps within clusters after time t, less that of chance.
+
+    Linearised, it is `t * sum(A within) / sum(A) - sum(cluster's share of degree ** 2) + 1 - t`.
+    The `continuous` form needs a dense matrix.
+    """
+
+    def __init__(self, adjacency: sparse.sparray | np.ndarray, *, continuous: bool = False) -> None:
+        graph = sparse.csr_array(adjacency, dtype=np.float64)
+        if (
+            graph.shape[0] != graph.shape[1]
+            or not np.isfinite(graph.data).all()
+            or (graph.data < 0).any()
+        ):
+            raise ValueError(
+                f"Need a square matrix of finite weights, none negative; got shape {graph.shape}."
+            )
+        if continuous and graph.shape[0] > MOST_CONTINUOUS_NODES:
+            raise ValueError(
+                f"Continuous stability takes at most {MOST_CONTINUOUS_NODES} nodes, not {graph.shape[0]}."
+            )
+        self.flow = sparse.csr_array(graph + graph.T) / (2 * graph.sum() or 1)
+        self.mass = self.flow.sum(axis=1)
+        self._spectrum = None
+        if continuous:
+            root = np.sqrt(np.maximum(self.mass, 1e-300))
+            values, vectors = np.linalg.eigh(self.flow.toarray() / root / root[:, None])
+            self._spectrum = values, vectors * root[:, None]
+        self._loops = self.flow.trace()
+        self.flow = _without_loops(self.flow)
+
+    def flow_at(self, scale: float) -> tuple[sparse.csr_array, float]:
+        """The flow between different nodes, and the flow that stays at its node."""
+        if self._spectrum is None:
+            return self.flow * scale, 1 - scale + scale * self._loops
+        values, vectors = self._spectrum
+        dense = (vectors * np.exp(scale * (values - 1))) @ vectors.T
+        return _without_loops(
+            sparse.csr_array(np.where(dense > 1e-12, dense + dense.T, 0) / 2)
+        ), np.trace(dense)
+
+    def values(self, partitions: np.ndarray, scales: Iterable[float]) -> np.ndarray:
+        """The stability of each partition (a column) at each scale (a row)."""
+        chance = np.array([np.sum(np.bincount(labels, self.mass) ** 2) for labels in partitions])
+        if self._spectrum is None:
+            kept = _within(self.flow, partitions) + self._loops
+            return np.array([scale * kept + 1 - scale - chance for scale in scales])
+        flows = map(self.flow_at, scales)
+        return np.array([_within(flow, partitions) + staying - chance for flow, staying in flows])
+
+    def tries(
+        self,
+        scale: float,
+        count: int,
+        seed: Iterable[int],
+        start: np.ndarray | None = None,
+        passes: int = 1,
+    ) -> np.ndarray:
+        """`count` partitions that Leiden finds at a scale."""
+        seeds = np.random.SeedSequence(list(seed)).generate_state(count, np.uint64)
+        return leiden.optimise(self.flow_at(scale)[0], self.mass, seeds, start, passes)
+
+    def scale_with(self, n_clusters: int, seed: int, *, at_least: bool) -> tuple[float, np.ndarray]:
+        """A scale with `n_clusters` or, failing that, the fewest above or the most below it."""
+        low, high, found = -2.5, 5.5, []
+        for step in range(9):
+            middle = (low + high) / 2
+            labels = canonical(self.tries(10**middle, 1, (seed, step))[0])
+            excess = (int(labels.max()) + 1 - n_clusters) * (1 if at_least else -1)
+            found.append((excess < 0, abs(excess), 10**middle, labels))
+            if not excess:
+                break
+            low, high = (middle, high) if (excess > 0) == at_least else (low, middle)
+        return min(found, key=lambda one: one[:2])[2:]
+
+    def merged_down(self, labels: np.ndarray, n_clusters: int, scale: float) -> np.ndarray:
+        """Merge the pair of clusters that costs the least stability, until `n_clusters` remain."""
+        count = int(labels.max()) + 1
+        members = sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
+        mass = members @ self.mass
+        gain = (members @ self.flow_at(scale)[0] @ members.T).toarray() - np.outer(mass, mass)
+        target = np.arange(count)
+        for _ in range(count - n_clusters):
+            np.fill_diagonal(gain, -np.inf)
+            kept, gone = np.unravel_index(gain.argmax(), gain.shape)
+            gain[kept] += gain[gone]
+            gain[:, kept] += gain[:, gone]
+            gain[gone], gain[:, gone] = -np.inf, -np.inf
+            target[target == gone] = kept
+        return canonical(target[labels])
+
+    def exactly(self, n_clusters: int, seed: int) -> np.ndarray:
+        """A quick partition into `n_clusters`."""
+        scale, labels = self.scale_with(n_clusters, seed, at_least=True)
+        return self.merged_down(labels, n_clusters, scale)
+
+
+def _without_loops(flow: sparse.csr_array) -> sparse.csr_array:
+    flow = sparse.csr_array(flow - sparse.diags_array(flow.diagonal()))
+    flow.eliminate_zeros()
+    return flow
+
+
+def _within(flow: sparse.csr_array, partitions: np.ndarray) -> np.ndarray:
+    upper = sparse.triu(flow, format="coo")
+    return np.asarray(
+        2 * ((partitions[:, upper.row] == partitions[:, upper.col]) * upper.data).sum(axis=1)
+    )
