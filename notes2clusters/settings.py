@@ -130,6 +130,8 @@ class CommonSettings(BaseModel):
 class Settings(CommonSettings):
     """The settings of a run on visits. Where one is None, the preset decides."""
 
+    neighbours: int = Field(25, ge=1)
+
     lexicons: Annotated[list[File], BeforeValidator(_listed)] = []
     spacy_model: str | None = None
     mine: bool = True

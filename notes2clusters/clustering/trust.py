@@ -134,6 +134,6 @@ class Judge:
 def _verdict(silhouette: float, by_chance: float, stability: float, n_points: int) -> Verdict:
     # A small sample's silhouette strays further by chance.
     excess = silhouette - by_chance - 0.25 / np.sqrt(n_points)
-    if excess >= 0.1 and silhouette >= 0.25 and stability >= 0.7:
+    if excess >= 0.1 and stability >= (0.7 if silhouette >= 0.25 else 0.85):
         return "clear"
     return "weak" if excess >= 0.02 and stability >= 0.45 else "none"

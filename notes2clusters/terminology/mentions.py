@@ -54,9 +54,11 @@ class Mentions:
         """Each mention's concept, after mapping its term through `canonical`."""
         return canonical.astype(np.int32, copy=False)[self.term] * N_STATUSES + self.status
 
-    def counts(self, canonical: np.ndarray, *, nested: bool = True) -> sparse.csr_array:
-        """Mentions per visit and concept, of shape (n_visits, n_terms * N_STATUSES)."""
-        values = np.ones(len(self.term), np.int32) if nested else (~self.nested).astype(np.int32)
+    def counts(self, canonical: np.ndarray, weights: np.ndarray | None = None) -> sparse.csr_array:
+        """The mentions' `weights` summed by visit and concept, in n_terms * N_STATUSES columns."""
+        values = (
+            np.ones(len(self.term), np.float32) if weights is None else weights.astype(np.float32)
+        )
         starts = self.visit_starts.astype(sparse.get_index_dtype(maxval=len(self.term)))
         shape = (self.n_visits, len(canonical) * N_STATUSES)
         matrix = sparse.csr_array((values, self.concepts(canonical), starts), shape=shape)
