@@ -1,0 +1,175 @@
+"""Validate concept vectors by analogies and synonyms (visits paper, sections 4.1 and 4.2)."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from notes2clusters import progress
+from notes2clusters.embedding import ConceptVectors, VisitEmbedder
+from notes2clusters.lexicon.entries import spelling
+from notes2clusters.terminology.mentions import Mentions
+from notes2clusters.validation.pairs import MODIFIER, SYNONYM, collect_pairs
+from notes2clusters.validation.pretrained import read_pretrained, shared_spaces
+from notes2clusters.validation.results import Validation
+from notes2clusters.validation.tasks import Space, categories, score_task
+
+SWEPT_DIMENSIONS = (10, 20, 30, 50, 100, 150, 200)
+# The tasks need vectors of their own. A sample keeps them cheaper than the run's.
+_SAMPLED_MENTIONS = 600_000
+_EXAMPLES = 12
+
+# A section's spaces: with synonyms merged, for analogies, and left apart, for the synonym task.
+_Spaces = dict[str, tuple[Space, Space]]
+
+
+def validate_embeddings(
+    embedder: VisitEmbedder,
+    mentions: Mapping[str, Mentions],
+    terms: pd.DataFrame,
+    language: str,
+    *,
+    pairs_file: Path | str | None = None,
+    sweep: bool = False,
+    pretrained: Path | str | None = None,
+    memr_rule: bool = False,
+) -> Validation:
+    """Measure the concept vectors that a fitted embedder's settings give.
+
+    A phrase always occurs with the words nested in it, and the lexicons give related terms one
+    body system. Either would build the answers in, so the headline is measured on vectors that
+    are learned again without both.
+
+    Parameters
+    ----------
+    mentions : what the embedder was fitted on, by section
+    pairs_file : the user's pairs, asked beside the bundled and the mined ones
+    sweep : also measure each of `SWEPT_DIMENSIONS`
+    pretrained : a word2vec or GloVe text file to compare with
+    memr_rule : leave a question's own terms among the candidates, as the memr package does
+    """
+    pairs = collect_pairs(terms, language, pairs_file)
+    outside = read_pretrained(pretrained, set(map(spelling, terms["term"]))) if pretrained else None
+    sample = _sample(mentions, embedder.seed)
+    numberings = terms["canonical"].to_numpy(), np.arange(len(terms))
+
+    def learn(dimension: int) -> dict[str, tuple[ConceptVectors, ConceptVectors]]:
+        strict = clone(embedder).set_params(dimension=dimension, nested=False)
+        merged, apart = (
+            strict.fit_concepts(sample, terms.assign(canonical=numbering, subtype=""))
+            for numbering in numberings
+        )
+        return {section: (merged[section], apart[section]) for section in embedder.sections_}
+
+    def spaces(learned: Mapping[str, tuple[ConceptVectors, ConceptVectors]]) -> _Spaces:
+        return {
+            section: (Space.of(merged, numberings[0]), Space.of(apart, numberings[1]))
+            for section, (merged, apart) in learned.items()
+        }
+
+    def score(found: _Spaces) -> pd.DataFrame:
+        return pd.DataFrame(
+            {"section": section}
+            | score_task(
+                both[category == SYNONYM], pairs, category, memr_rule=memr_rule, seed=embedder.seed
+            )
+            for section, both in found.items()
+            for category in categories(pairs)
+        )
+
+    with progress.step("Analogy tasks"):
+        learned = learn(embedder.dimension)
+        drawn = {"ours": spaces(learned)}
+        accuracy = score(drawn["ours"])
+        as_fitted = {name: Space.of(own, numberings[0]) for name, own in embedder.sections_.items()}
+        fitted_accuracy = score({section: (own, own) for section, own in as_fitted.items()})
+
+    swept = {}
+    if sweep:
+        dimensions = sorted({*SWEPT_DIMENSIONS, embedder.dimension})
+        with progress.step("Sweeping dimensions", len(dimensions)) as advance:
+            for dimension in dimensions:
+                is_own = dimension == embedder.dimension
+                swept[dimension] = accuracy if is_own else score(spaces(learn(dimension)))
+                advance()
+
+    vocabularies = [
+        {
+            "section": section,
+            "vectors": "ours",
+            "size": len(merged),
+            "dimension": embedder.dimension,
+        }
+        for section, (merged, _) in learned.items()
+    ]
+    compared: dict[str, _Spaces] = {}
+    if outside:
+        for section, both in learned.items():
+            merged, apart = (
+                shared_spaces(own, numbering, terms, outside)
+                for own, numbering in zip(both, numberings, strict=True)
+            )
+            for name in merged:
+                compared.setdefault(name, {})[section] = merged[name], apart[name]
+            vocabularies.append(
+                {"section": section, "vectors": "pretrained", "size": outside.words}
+                | {"dimension": outside.dimension, "shared": len(merged["ours"].vectors)}
+            )
+        drawn["pretrained"] = compared["pretrained"]
+
+    examples, example_vectors = _examples(drawn, pairs, terms["count"].to_numpy())
+    return Validation(
+        accuracy=accuracy,
+        fitted_accuracy=fitted_accuracy[fitted_accuracy["category"] != SYNONYM],
+        sweep=_stacked(swept, "dimension"),
+        pretrained=_stacked({name: score(found) for name, found in compared.items()}, "vectors"),
+        vocabularies=pd.DataFrame(vocabularies),
+        examples=examples,
+        example_vectors=example_vectors,
+        visits=next(iter(mentions.values())).n_visits,
+        sampled_visits=next(iter(sample.values())).n_visits,
+        memr_rule=memr_rule,
+    )
+
+
+def _sample(mentions: Mapping[str, Mentions], seed: int) -> Mapping[str, Mentions]:
+    total = sum(np.count_nonzero(~found.nested) for found in mentions.values())
+    if total <= _SAMPLED_MENTIONS:
+        return mentions
+    n_visits = next(iter(mentions.values())).n_visits
+    size = -(-n_visits * _SAMPLED_MENTIONS // total)
+    visits = np.sort(np.random.default_rng(seed).choice(n_visits, size, replace=False))
+    return {section: found.take(visits) for section, found in mentions.items()}
+
+
+def _stacked(
+    tables: Mapping[int, pd.DataFrame] | Mapping[str, pd.DataFrame], name: str
+) -> pd.DataFrame | None:
+    """Tables one under another, with their keys in the column `name`."""
+    if not tables:
+        return None
+    return pd.concat(tables, names=[name]).reset_index(name).reset_index(drop=True)
+
+
+def _examples(
+    drawn: Mapping[str, _Spaces], pairs: pd.DataFrame, counts: np.ndarray
+) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
+    """Each analogy category's most frequent pairs, chosen without regard to how well they fit."""
+    analogies = pairs[~pairs["category"].isin([SYNONYM, MODIFIER])]
+    tables, vectors = [], {}
+    for name, sections in drawn.items():
+        ends, chosen = [], []
+        for section, (space, _) in sections.items():
+            located = space.locate(analogies)
+            written = analogies.loc[located.index, ["first", "second"]].to_numpy()
+            frequent = located.iloc[np.argsort(-counts[written].min(axis=1), kind="stable")]
+            best = frequent.groupby("category").head(_EXAMPLES)
+            rows = best[["first", "second"]].to_numpy()
+            ends.append(space.vectors[rows])
+            first, second = space.terms[rows].T
+            chosen.append(best[["category"]].assign(section=section, first=first, second=second))
+        vectors[name] = np.concatenate(ends)
+        tables.append(pd.concat(chosen).assign(vectors=name, place=np.arange(len(vectors[name]))))
+    return pd.concat(tables, ignore_index=True), vectors
