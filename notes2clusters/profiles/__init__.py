@@ -1,0 +1,1 @@
+"""Tables that describe clusters, and the privacy filter that every one of them passes."""

@@ -1,0 +1,1 @@
+"""Figures and pages, made from tables that have passed the privacy filter. Computes nothing."""
