@@ -1,5 +1,6 @@
 """Settings: defaults, then a preset, then a TOML file, then flags or keywords."""
 
+import datetime
 import difflib
 import tomllib
 from collections.abc import Mapping
@@ -50,7 +51,8 @@ class CommonSettings(BaseModel):
     encoding: str | None = None
     date_order: Literal["dmy", "mdy"] | None = None
 
-    neighbours: int = Field(10, ge=1)
+    dimension: int | None = Field(None, ge=2, le=1000)
+    neighbours: int | None = Field(None, ge=1)
     cluster_range: ClusterRange = (4, 30)
     engine: Literal["builtin", "pygenstability"] = "builtin"
 
@@ -130,14 +132,11 @@ class CommonSettings(BaseModel):
 class Settings(CommonSettings):
     """The settings of a run on visits. Where one is None, the preset decides."""
 
-    neighbours: int = Field(25, ge=1)
-
     lexicons: Annotated[list[File], BeforeValidator(_listed)] = []
     spacy_model: str | None = None
     mine: bool = True
 
     preset: Literal["default", "paper"] = "default"
-    dimension: int | None = Field(None, ge=2, le=1000)
     min_count: int | None = Field(None, ge=1)
 
     analogy_pairs: File | None = None
@@ -166,3 +165,18 @@ class Settings(CommonSettings):
                 "--language en, or name a trained pipeline with --spacy-model."
             )
         return self
+
+
+class DiseaseSettings(CommonSettings):
+    """The settings of a run on diseases. Where one is None, `pairs` or the paper decides."""
+
+    language: Literal["pl", "en"] = "pl"
+    vectors: File | None = None
+    codes: File | None = None
+    code_system: Literal["icd10", "icd9", "other"] | None = None
+    pairs: File | None = None
+    groups: File | None = None
+    embedding: Literal["skipgram", "cbow", "glove", "mca"] | None = None
+    sequences: Literal["multiple", "unique"] | None = None
+    min_age: int | None = Field(None, ge=0)
+    censor_date: datetime.date | None = None

@@ -53,6 +53,8 @@ def _encode(value: Any, folder: Path, place: str) -> Any:
             return items(value)
         case tuple():
             return {"tuple": items(value)}
+        case dict() if {type(key) for key in value} == {str} and _are_plain(value.values()):
+            return {"plain": value}
         case Mapping():
             # Files are named by position, since keys may come from users' data.
             return {
@@ -78,6 +80,10 @@ def _encode(value: Any, folder: Path, place: str) -> Any:
     return {"class": type(value).__name__, "fields": fields(members)}
 
 
+def _are_plain(values: Iterable[Any]) -> bool:
+    return set(map(type, values)) <= {int, float, str}
+
+
 def _decode(node: Any, folder: Path, classes: Mapping[str, type]) -> Any:
     def decode(child: Any) -> Any:
         return _decode(child, folder, classes)
@@ -85,6 +91,8 @@ def _decode(node: Any, folder: Path, classes: Mapping[str, type]) -> Any:
     match node:
         case list():
             return [decode(child) for child in node]
+        case {"plain": members}:
+            return members
         case {"tuple": children}:
             return tuple(decode(children))
         case {"keys": keys, "of": children}:

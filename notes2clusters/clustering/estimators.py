@@ -124,7 +124,7 @@ class MMCD(_Clusterer):
 
     Parameters
     ----------
-    neighbours : k of the graph
+    neighbours : k of the graph; by default a twentieth of the rows, from 5 to 25
     scales, tries : how many scales, and Leiden runs at each; by default budgeted by size
 
     Attributes
@@ -138,7 +138,7 @@ class MMCD(_Clusterer):
         self,
         n_clusters: int | None = None,
         *,
-        neighbours: int = 10,
+        neighbours: int | None = None,
         cluster_range: tuple[int, int] = (4, 30),
         scales: int | None = None,
         tries: int | None = None,
@@ -154,8 +154,9 @@ class MMCD(_Clusterer):
         self.seed = seed
 
     def _cluster(self, X: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        self.graphs_ = NeighbourGraphs(X, self.neighbours)
-        graph = self.graphs_.graph(self.neighbours)
+        self.neighbours_ = self.neighbours or int(np.clip(len(X) // 20, 5, 25))
+        self.graphs_ = NeighbourGraphs(X, self.neighbours_)
+        graph = self.graphs_.graph(self.neighbours_)
         most = min(self.cluster_range[1], max(2, len(X) // 5))
         fewest = min(self.cluster_range[0], max(2, len(X) // 10), most)
         span = min(fewest, self.n_clusters or fewest), max(most, self.n_clusters or most)

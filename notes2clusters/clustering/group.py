@@ -59,7 +59,7 @@ def cluster_group(
         "ward": by_ward.labels_[node_of],
         "kmeans": by_kmeans.labels_,
     }
-    judge = Judge(points, labels, mmcd.neighbours, seed)
+    judge = Judge(points, labels, mmcd.neighbours_, seed)
     partitions = judge.partitions_judged(distinct_of)
     curves = [
         ("ward", by_ward, by_ward.distinct_of_[node_of]),
@@ -124,12 +124,12 @@ def sensitivity(mmcd: MMCD) -> pd.DataFrame:
     def row(k: int) -> dict[str, float]:
         labels = (
             leading
-            if k == mmcd.neighbours
+            if k == mmcd.neighbours_
             else Stability(mmcd.graphs_.graph(k)).exactly(mmcd.n_clusters_, mmcd.seed)
         )
         return {"neighbours": k, "n_clusters": int(labels.max()) + 1, **_agreement(leading, labels)}
 
-    return pd.DataFrame(thread_map(row, sorted({*_SENSITIVITY, mmcd.neighbours})))
+    return pd.DataFrame(thread_map(row, sorted({*_SENSITIVITY, mmcd.neighbours_})))
 
 
 def _agreement(first: np.ndarray, second: np.ndarray) -> dict[str, float]:

@@ -8,9 +8,7 @@ import pandas as pd
 
 from notes2clusters.errors import UserError
 from notes2clusters.neighbours import unit_rows
-from notes2clusters.terminology.mentions import N_STATUSES, Status
-
-_STATUS_NAMES = np.array([status.name.lower() for status in Status])
+from notes2clusters.terminology.mentions import N_STATUSES, STATUS_NAMES, Status
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class ConceptVectors:
         table = pd.DataFrame(
             {
                 "term": own["term"].to_numpy(),
-                "status": _STATUS_NAMES[self.concepts % N_STATUSES],
+                "status": np.array(STATUS_NAMES)[self.concepts % N_STATUSES],
                 "label": own["label"].to_numpy(),
                 "visits": self.counts,
             }
@@ -58,8 +56,8 @@ class ConceptVectors:
         self, term: str, terms: pd.DataFrame, *, status: str = "affirmed", count: int = 10
     ) -> pd.DataFrame:
         """The rows of `table` closest to a term or its synonym, with their cosine `similarity`."""
-        if status not in _STATUS_NAMES:
-            raise UserError(f"Unknown status {status!r}. Use one of: {', '.join(_STATUS_NAMES)}.")
+        if status not in STATUS_NAMES:
+            raise UserError(f"Unknown status {status!r}. Use one of: {', '.join(STATUS_NAMES)}.")
         wanted = " ".join(term.lower().split())
         spelled = np.flatnonzero(terms["term"].str.lower() == wanted)
         matches = np.concatenate([spelled, np.flatnonzero(terms["key"] == wanted)])

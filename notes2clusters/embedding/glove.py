@@ -1,6 +1,7 @@
 """GloVe (Pennington et al., 2014), solved by alternating least squares."""
 
 from functools import partial
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -119,7 +120,7 @@ class _Side:
         self.weights = model.weights(counts.data)
         cuts = np.searchsorted(self.starts, np.arange(0, counts.nnz, _PAIRS_PER_BLOCK))
         edges = np.unique([*cuts, counts.shape[0]])
-        self.blocks = [slice(*edge) for edge in zip(edges[:-1], edges[1:], strict=True)]
+        self.blocks = [slice(*edge) for edge in pairwise(edges)]
 
         # The bias is the last coordinate, and meets a constant one on the other side.
         self.values = np.zeros((counts.shape[0], model.dimension + 1), np.float32)

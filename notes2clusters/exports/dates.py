@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -70,6 +71,7 @@ def read_dates(table: Table, column: str, order: DateOrder | None) -> np.ndarray
     return np.array(dates, "datetime64[s]")[encoded.indices.to_numpy()]
 
 
+@lru_cache(maxsize=2**16)
 def _readings(cell: str) -> dict[DateOrder, datetime.datetime | None]:
     """What a cell means under each order in which it is a date."""
     if _MISSING.fullmatch(cell):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 
 from notes2clusters.errors import UserError
@@ -19,11 +19,12 @@ _LONGEST_SHOWN_HEADER = 40
 class Roles:
     """The `roles` that a command reads, and the headers that the user has `named` for some.
 
-    An empty header switches its role off.
+    An empty header switches its role off. `usual` headers, an earlier run's, count where present.
     """
 
     roles: Sequence[str]
     named: Mapping[str, Sequence[str]]
+    usual: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for role in self.named:
@@ -35,16 +36,30 @@ class Roles:
 
     def knows(self, header: str) -> bool:
         """Whether a cell is a header of some role."""
-        named = {normalise_header(name) for names in self.named.values() for name in names if name}
+        named = {
+            normalise_header(name)
+            for names in (*self.named.values(), *self.usual.values())
+            for name in names
+            if name
+        }
         return normalise_header(header) in named or any(
             _rank(header, role) is not None for role in self.roles
         )
 
     def of(self, table: Table) -> dict[str, list[str]]:
         """The columns of each role that the table has, in an order that ignores the file's."""
+        present = {"", *map(normalise_header, table.columns)}
+        named = {
+            role: names
+            for role, names in self.usual.items()
+            if present.issuperset(map(normalise_header, names))
+        }
+        named |= self.named
+        if any(named.get("text", ())):  # a column that the user names beats those that we recognise
+            named = {"interview": [], "examination": [], "complaint": [], **named}
         found = {
             role: [column for name in names if name for column in _named(table, role, name)]
-            for role, names in self.named.items()
+            for role, names in named.items()
         }
         taken = {column for columns in found.values() for column in columns}
         for role in self.roles:

@@ -1,6 +1,6 @@
 """The tables behind what a user names: files, folders of files or of notes, or a DataFrame."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -14,6 +14,7 @@ from notes2clusters.parallel import distribute
 from notes2clusters.tables import Table, arrays, from_frame, read_tables
 from notes2clusters.tables.files import read_bytes, to_utf8
 from notes2clusters.tables.table import from_columns
+from notes2clusters.tables.typed import parquet_parts
 
 Source = pd.DataFrame | str | PathLike[str] | Sequence[str | PathLike[str]]
 
@@ -77,6 +78,20 @@ def read_sources(
         table = _notes_table(folder, texts, encoding)
         found.append((table, {"visit_id": ["visit_id"], "text": ["text"]}))
     return found
+
+
+def stream_sources(
+    source: Source, roles: Roles, needed: Collection[str], encoding: str | None
+) -> Iterator[tuple[Table, dict[str, list[str]]]]:
+    """Like `read_sources` without folders of notes, a file or a part of a Parquet file at a time."""
+    if isinstance(source, pd.DataFrame):
+        yield from read_sources(source, roles, needed, encoding)
+    for path in source_files(source)[0]:
+        if path.suffix.lower() == ".parquet" and path.is_file():
+            for part in parquet_parts(path, path):
+                yield from _with_roles([part], roles, needed)
+        else:
+            yield from _read_file(path, roles, needed, encoding)
 
 
 def _files_in(folder: Path) -> list[Path]:

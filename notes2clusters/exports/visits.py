@@ -65,11 +65,13 @@ def read_visits(
     columns: Mapping[str, Sequence[str]] = {},
     encoding: str | None = None,
     date_order: DateOrder | None = None,
+    usual: Mapping[str, Sequence[str]] = {},
 ) -> Export:
-    """Read files, folders or a DataFrame. `columns` names the headers of some `ROLES`."""
-    if any(columns.get("text", ())):  # a column that the user names beats those that we recognise
-        columns = {"interview": [], "examination": [], **columns}
-    tables = read_sources(source, Roles(ROLES, columns), _TEXT_ROLES, encoding)
+    """Read files, folders or a DataFrame.
+
+    `columns` names the headers of some `ROLES`; `usual` does too, for tables that have them.
+    """
+    tables = read_sources(source, Roles(ROLES, columns, usual), _TEXT_ROLES, encoding)
     sources = [SourceSummary.of(table, roles) for table, roles in tables]
     if not any(source.rows for source in sources):
         raise UserError(f"{tables[0][0].name} has a header but no visits. Export it again.")

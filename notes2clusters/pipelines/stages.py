@@ -1,19 +1,18 @@
 """What each stage of a run on visits yields. These are stored in the run folder."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from notes2clusters.clustering import GroupClustering, Skipped
 from notes2clusters.embedding import VisitEmbedder
-from notes2clusters.exports import ExportSummary
+from notes2clusters.exports import CLUSTERED_SECTIONS, ExportSummary
 from notes2clusters.terminology import TermExtractor
 from notes2clusters.terminology.mentions import Mentions
-from notes2clusters.validation import Validation
 
 SYNTHETIC_PREFIX = "SYNTHETIC-"
-CLUSTERED_SECTIONS = ("interview", "examination")
 
 
 @dataclass(frozen=True)
@@ -23,7 +22,7 @@ class Extracted:
     Attributes
     ----------
     visits, specialties, codes, summary
-        As in `exports.Export`. `visits` also says whether each `has_text` to cluster by.
+        As in `exports.Export`.
     mentions
         For each of the four sections, over all visits.
     """
@@ -45,23 +44,19 @@ class Extracted:
         return {section: self.mentions[section] for section in CLUSTERED_SECTIONS}
 
     @property
-    def patients(self) -> np.ndarray:
-        """A number for each visit's patient; -1 where the export names none."""
-        return _numbered(self.visits["patient_id"])
-
-    @property
     def doctors(self) -> np.ndarray:
         """A number for each visit's doctor; -1 where the export names none."""
-        return _numbered(self.visits["doctor_id"])
+        ids = self.visits["doctor_id"]
+        return np.asarray(pd.factorize(ids.where(ids != ""), sort=True)[0])
 
 
 @dataclass(frozen=True)
 class Embedded:
-    """A float32 vector for every visit; it is meaningless where `has_vector` is false."""
+    """A float32 vector for every visit, zero if it has no concept; and its pasted template or -1."""
 
     embedder: VisitEmbedder
     vectors: np.ndarray
-    has_vector: np.ndarray
+    templates: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -80,26 +75,15 @@ class Clustered:
     rows: pd.DataFrame
     groups: dict[str, GroupClustering | Skipped]
 
+    @cached_property
+    def places(self) -> dict[str, np.ndarray]:
+        """Each specialty's places in `rows`."""
+        return dict(self.rows.groupby("specialty").indices)
+
     def members(self, specialty: str) -> np.ndarray:
         """The positions of a specialty's clustered visits."""
-        own = (self.rows["specialty"] == specialty) & (self.rows["excluded"] == "")
-        return self.rows["visit"].to_numpy()[own.to_numpy()]
-
-    @property
-    def clusterings(self) -> dict[str, GroupClustering]:
-        """The groups that were not skipped."""
-        return {name: g for name, g in self.groups.items() if isinstance(g, GroupClustering)}
+        own = self.rows.iloc[self.places[specialty]]
+        return own["visit"].to_numpy()[(own["excluded"] == "").to_numpy()]
 
 
-@dataclass(frozen=True)
-class FittedRun:
-    """Everything that a report is made from."""
-
-    extracted: Extracted
-    embedded: Embedded
-    clustered: Clustered
-    validation: Validation
-
-
-def _numbered(ids: pd.Series) -> np.ndarray:
-    return np.asarray(pd.factorize(ids.where(ids != ""), sort=True)[0])
+STORED_CLASSES = (Extracted, Embedded, Clustered)

@@ -2,6 +2,8 @@
 
 import datetime
 import json
+import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -52,27 +54,47 @@ def from_frame(frame: pd.DataFrame) -> Table:
     return replace(table, format="DataFrame")
 
 
-def read_parquet(data: bytes, path: Path) -> Table:
-    """The table in a Parquet file."""
+def parquet_parts(source: Path | bytes, path: Path, rows: int = 1_000_000) -> Iterator[Table]:
+    """A Parquet file as tables of `rows` rows, so that one of any size can be streamed."""
     try:
-        file = pq.ParquetFile(pa.BufferReader(data))
-        groups = map(file.metadata.row_group, range(file.num_row_groups))
-        limits.check_size(str(path), sum(group.total_byte_size for group in groups), len(data))
-        batches, size = [], 0
-        for batch in file.iter_batches(1024):
-            size += batch.nbytes  # a repeated value is stored once, so the stated size can be low
-            limits.check_size(str(path), size, limits.MAX_FILE_BYTES)
+        file = pq.ParquetFile(pa.BufferReader(source) if isinstance(source, bytes) else source)
+        first, batches, size = 1, [], 0
+        for batch in file.iter_batches(min(rows, 8192)):
             batches.append(batch)
-        content = pa.Table.from_batches(batches, file.schema_arrow).flatten()
+            size += batch.nbytes  # a repeated value is stored once, so the file's size says little
+            limits.check_size(str(path), size, limits.MAX_FILE_BYTES)
+            if sum(map(len, batches)) >= rows:
+                yield _arrow_table(pa.Table.from_batches(batches), first, path)
+                first, batches, size = first + sum(map(len, batches)), [], 0
+        if batches or first == 1:
+            yield _arrow_table(pa.Table.from_batches(batches, file.schema_arrow), first, path)
     except (pa.ArrowException, OSError):
         raise UserError(f"{path}: the Parquet file is damaged. Export it again.") from None
+
+
+def read_parquet(data: bytes, path: Path) -> Table:
+    """The whole table in a Parquet file."""
+    return next(parquet_parts(data, path, sys.maxsize))
+
+
+def _arrow_table(content: pa.Table, first_row: int, path: Path) -> Table:
+    content = content.flatten()
     columns = [_text_column(column) for column in content.columns]
-    table = from_columns(content.column_names, columns, np.arange(len(content)) + 1, path)
+    table = from_columns(content.column_names, columns, np.arange(len(content)) + first_row, path)
     return replace(table, format="parquet")
 
 
 def _text_column(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     kind = values.type
+    if pa.types.is_dictionary(kind):
+        return _text_column(values.cast(kind.value_type))
+    if pa.types.is_temporal(kind) or pa.types.is_floating(kind):
+        encoded = pa.chunked_array(values).combine_chunks().dictionary_encode()
+        return (
+            arrays.texts(map(as_text, encoded.dictionary.to_pylist()))
+            .take(encoded.indices)
+            .fill_null("")
+        )
     if not (pa.types.is_string(kind) or kind == arrays.TEXT or pa.types.is_integer(kind)):
         return arrays.texts(map(as_text, values.to_pylist()))
     cells = values if kind == arrays.TEXT else values.cast(arrays.TEXT)

@@ -9,11 +9,9 @@ import numpy as np
 from notes2clusters.tables import arrays
 from notes2clusters.terminology import matching
 from notes2clusters.terminology.extractor import TermExtractor
-from notes2clusters.terminology.mentions import Status
+from notes2clusters.terminology.mentions import STATUS_NAMES
 from notes2clusters.terminology.words import Scanner
 from notes2clusters.text import Flag, Pos, Reading, TaggedText
-
-_STATUSES = [status.name.lower() for status in Status]
 
 
 def annotate(
@@ -44,10 +42,10 @@ def _annotations(
         if words.is_cue[first : first + length].any():
             status[places] = value
         span = {"start": spans[places[0]][0], "end": spans[places[-1]][1]}
-        concepts.append(span | {"concept": term, "label": label, "status": _STATUSES[value]})
+        concepts.append(span | {"concept": term, "label": label, "status": STATUS_NAMES[value]})
     lemmas = [_dictionary_form(readings[row]) for row in range(len(readings))]
     tokens = [
-        {"start": start, "end": end, "lemma": lemmas[row], "status": _STATUSES[value]}
+        {"start": start, "end": end, "lemma": lemmas[row], "status": STATUS_NAMES[value]}
         for (start, end), row, value in zip(
             spans, tagged.tokens.tolist(), status.tolist(), strict=True
         )

@@ -19,6 +19,7 @@ class Status(IntEnum):
 
 
 N_STATUSES = len(Status)
+STATUS_NAMES = [status.name.lower() for status in Status]
 
 
 @dataclass(frozen=True)

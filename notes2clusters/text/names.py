@@ -17,7 +17,7 @@ _TITLE, _ROLE, _FIRST, _CAPITAL, _ODD, _LINK, _INITIAL, _MEDICAL = (1 << bit for
 def name_signs(
     readings: Readings,
     language: str,
-    protected: frozenset[str],
+    is_protected: Callable[[str], bool],
     is_first_name: Callable[[str], bool],
 ) -> np.ndarray:
     """What each reading can be to a name."""
@@ -27,7 +27,7 @@ def name_signs(
     columns = readings.written, readings.lemma, readings.pos.tolist(), readings.flags.tolist()
     for row, (written, lemma, pos, flags) in enumerate(zip(*columns, strict=True)):
         form = written.lower()
-        if form in titles and (pos == Pos.OTHER or form not in protected):
+        if form in titles and (pos == Pos.OTHER or not is_protected(form)):
             signs[row] = _TITLE
         elif form in roles:
             signs[row] = _ROLE
@@ -36,7 +36,7 @@ def name_signs(
         elif len(written) == 1:
             signs[row] = _INITIAL * written.isupper()
         elif pos in _NAMEABLE:
-            medical = lemma in protected
+            medical = is_protected(lemma)
             odd = bool(flags & _FOREIGN) and not medical
             first = written[0].isupper() and not medical and is_first_name(form)
             first = first and (odd or language != "pl")  # "Jagoda" and "Róża" are words too

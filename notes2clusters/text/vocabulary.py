@@ -46,8 +46,7 @@ class Vocabulary(BaseEstimator):
         return LANGUAGES[self.language]
 
     @cached_property
-    def lexicon(self) -> frozenset[str]:
-        """The protected words in lower case."""
+    def _lexicon(self) -> frozenset[str]:
         return frozenset(word.lower() for word in self.protected)
 
     @cached_property
@@ -57,27 +56,31 @@ class Vocabulary(BaseEstimator):
     @cached_property
     def _attested(self) -> frozenset[str]:
         """The forms that show how words outside the dictionary inflect."""
-        return self.lexicon.union(form for form, into in self.repairs_.items() if not into)
+        return self._lexicon.union(form for form, into in self.repairs_.items() if not into)
 
     @cached_property
     def _speller(self) -> Speller:
-        return Speller(self.sound_, self.lexicon, self._module)
+        return Speller(self.sound_, self._lexicon, self._module)
 
     def fit(self, counts: Mapping[str, int]) -> Self:
         """Learn from the count of each written word."""
         for cached in ("_attested", "_speller"):
             vars(self).pop(cached, None)
-        forms: Counter[str] = Counter(dict.fromkeys(sorted(self.lexicon), _LEXICON_COUNT))
+        forms: Counter[str] = Counter(dict.fromkeys(sorted(self._lexicon), _LEXICON_COUNT))
         for word, count in counts.items():
             forms[word.lower()] += count
         self.sound_ = {form: count for form, count in forms.items() if self._is_sound(form)}
         doubtful = sorted(forms.keys() - self.sound_.keys(), key=lambda form: (-forms[form], form))
         self.repairs_ = {
-            form: self._repair(form, forms[form], search=rank < _SEARCHED_WORDS)
+            form: " ".join(self._repair(form, forms[form], search=rank < _SEARCHED_WORDS))
             for rank, form in enumerate(doubtful)
         }
         self.evidence_ = self._lemma_evidence()
         return self
+
+    def is_protected(self, lemma: str) -> bool:
+        """Whether a lexicon has the word."""
+        return lemma.lower() in self._lexicon
 
     def readings(self, written: str) -> list[tuple[str, Candidate]]:
         """Each possible form and reading of a word, with all that is known in its `prior`."""
@@ -103,14 +106,14 @@ class Vocabulary(BaseEstimator):
 
     def _repairs(self, form: str) -> list[str]:
         if form in self.repairs_:
-            return self.repairs_[form]
+            return self.repairs_[form].split()
         return [] if self._is_sound(form) else self._repair(form, 1, search=True)
 
     def _is_sound(self, form: str) -> bool:
-        return form in self.lexicon or not form.isalpha() or is_established(form, self._module)
+        return form in self._lexicon or not form.isalpha() or is_established(form, self._module)
 
     def _repair(self, form: str, count: int, *, search: bool) -> list[str]:
-        if any(one.lemma in self.lexicon for one in self._module.guess(form, self.lexicon)):
+        if any(one.lemma in self._lexicon for one in self._module.guess(form, self._lexicon)):
             return []
         if marked := self._speller.with_diacritics(form, search=False):
             return marked
@@ -122,10 +125,10 @@ class Vocabulary(BaseEstimator):
         found = self._module.look_up(form)
         if not is_established(form, self._module):
             guessed = self._module.guess(form, self._attested)
-            if not found or any(one.lemma in self.lexicon for one in guessed):
+            if not found or any(one.lemma in self._lexicon for one in guessed):
                 found = tuple(one._replace(flags=one.flags | _UNKNOWN) for one in guessed)
         return [
-            one if one.lemma in self.lexicon else self._module.without_negation(form, one)
+            one if one.lemma in self._lexicon else self._module.without_negation(form, one)
             for one in found
         ]
 
@@ -152,7 +155,7 @@ class Vocabulary(BaseEstimator):
         # Function words are all frequent, so context alone decides between them.
         is_content = one.pos in _CONTENT or one.pos == Pos.ADVERB
         prior += math.log(0.5 + self.evidence_.get(one.lemma, 0.0)) if is_content else 2.0
-        if one.lemma in self.lexicon:
+        if one.lemma in self._lexicon:
             flags &= ~Flag.NAME_LIKE.value
             prior += _LEXICON_BONUS * (not flags & _PROPER and one.pos != Pos.VERB)
         if flags & _PROPER and not written[0].isupper():

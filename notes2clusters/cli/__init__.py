@@ -1,0 +1,25 @@
+"""The command line: parse, call, print. Heavy imports wait until a command runs."""
+
+import sys
+
+from notes2clusters.cli import diseases, terminology, visits
+from notes2clusters.cli.options import app
+from notes2clusters.errors import UserError
+
+__all__ = ["app", "diseases", "main", "terminology", "visits"]
+
+
+def main() -> None:
+    """A user's mistake, or the system's refusal, is one message and exit code 2."""
+    try:
+        app()
+    except UserError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        print(
+            f"Error: {error.filename or 'A file'} cannot be written or read: {error.strerror or error}. "
+            "Free some space, close the file in other programs, or choose another folder.",
+            file=sys.stderr,
+        )
+        sys.exit(2)
