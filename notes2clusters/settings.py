@@ -83,6 +83,10 @@ class CommonSettings(BaseModel):
             place = f"{config}: " if name in from_file and name not in given else ""
             raise UserError(place + cls._explain(name, problem)) from None
 
+    def stored(self) -> dict[str, Any]:
+        """The settings as JSON values, without those that change no result."""
+        return self.model_dump(mode="json", exclude={"jobs", "scheduler"})
+
     @classmethod
     def file_settings(cls) -> list[str]:
         """The names of the settings that hold a file, or a list of files."""

@@ -8,9 +8,9 @@ import pandas as pd
 
 from notes2clusters.demo.notes import NoteWriter
 from notes2clusters.errors import UserError
+from notes2clusters.exports import SYNTHETIC_PREFIX
 from notes2clusters.lexicon.bundled import LANGUAGES
 from notes2clusters.pipelines.run_folder import RunFolder
-from notes2clusters.pipelines.stages import SYNTHETIC_PREFIX
 from notes2clusters.tables import write_table
 
 _DOCTORS = 5  # in each specialty

@@ -1,6 +1,6 @@
 """A clinic's tables to typed visits or code events."""
 
-from notes2clusters.exports.sources import Source, SourceSummary
+from notes2clusters.exports.sources import SYNTHETIC_PREFIX, Source, SourceSummary
 from notes2clusters.exports.visits import (
     CLUSTERED_SECTIONS,
     SECTIONS,
@@ -15,6 +15,7 @@ __all__ = [
     "CLUSTERED_SECTIONS",
     "SECTIONS",
     "STORED_CLASSES",
+    "SYNTHETIC_PREFIX",
     "Export",
     "ExportSummary",
     "Source",

@@ -18,6 +18,8 @@ from notes2clusters.tables.typed import parquet_parts
 
 Source = pd.DataFrame | str | PathLike[str] | Sequence[str | PathLike[str]]
 
+# Ids that start like this mark an export, and every page made from it, as synthetic.
+SYNTHETIC_PREFIX = "SYNTHETIC-"
 _TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".gz"}
 _TABLE_SUFFIXES |= {".json", ".jsonl", ".ndjson"}
 

@@ -36,7 +36,6 @@ _STAGES = {
     ),
 }
 _ALL = ("embed", "validate", "cluster")
-_MACHINE_SETTINGS = {"jobs", "scheduler"}
 
 
 def run(
@@ -143,7 +142,7 @@ def _execute(
             for stage, (_, _, field) in _STAGES.items()
             if getattr(results, field) is not None
         }
-        stored = settings.model_dump(mode="json", exclude=_MACHINE_SETTINGS)
+        stored = settings.stored()
         is_same = done == previous["stages"] and stored == previous.get("settings")
         record = {
             "settings": stored,

@@ -8,11 +8,9 @@ import pandas as pd
 
 from notes2clusters.clustering import GroupClustering, Skipped
 from notes2clusters.embedding import VisitEmbedder
-from notes2clusters.exports import CLUSTERED_SECTIONS, ExportSummary
+from notes2clusters.exports import CLUSTERED_SECTIONS, SYNTHETIC_PREFIX, ExportSummary
 from notes2clusters.terminology import TermExtractor
 from notes2clusters.terminology.mentions import Mentions
-
-SYNTHETIC_PREFIX = "SYNTHETIC-"
 
 
 @dataclass(frozen=True)

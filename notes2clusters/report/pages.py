@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from notes2clusters.profiles.cleared import Cleared
@@ -82,3 +82,24 @@ def analogy_page(site: Site, profile: AnalogyProfile, page: str = "analogies") -
         }
 
     return site.render(page, "analogies.html", figures, p=profile, categories=categories)
+
+
+def disease_page(site: Site, tables: Mapping[str, Cleared], **content: Any) -> dict[str, bytes]:
+    """The report on diseases."""
+    counts = tables["comparison"]["clusters"][::3]
+
+    def figures(words: Wording) -> dict[str, Figure | None]:
+        def node(level: int, cluster: int) -> str:
+            first = tables["diseases"].rows[
+                tables["members"].where(level=level, cluster=cluster)[0].disease
+            ]
+            return f"{cluster + 1} {shortened(words.name_of(first), 110 // len(counts))}"
+
+        titles = [words("sankey.level", n=count) for count in counts]
+        return {
+            "scan": scale_figures.scan_figure(tables["scan"], words),
+            "sankey": scale_figures.sankey_figure(tables["flows"], titles, 0, node),
+            "scree": curves.scree_figure(tables.get("scree"), words),
+        }
+
+    return site.render("index", "diseases.html", figures, tables=tables, counts=counts, **content)
