@@ -77,7 +77,7 @@ def markov_scan(
 
 def block_nvi(between: np.ndarray) -> np.ndarray:
     """The mean NVI among the scales around each, smoothed (Schindler et al., 2023)."""
-    radius = max(1, round(len(between) / 20))
+    radius = max(1, round(len(between) / 30))
     windows = [slice(max(0, at - radius), at + radius + 1) for at in range(len(between))]
     pooled = [
         between[own, own].sum() / max(between[own, own].size - len(between[own]), 1)
@@ -115,7 +115,7 @@ def scales_for(
     finest, coarsest = thread_map(
         lambda end: stability.scale_with(end[0], seed, at_least=end[1])[0], wanted
     )
-    return np.geomspace(finest, max(coarsest, 2 * finest), count)
+    return np.geomspace(finest / 1.1, max(coarsest, 2 * finest), count)
 
 
 def _with_pygenstability(

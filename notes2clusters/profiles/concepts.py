@@ -35,7 +35,10 @@ def concept_counts(records: Records, sets: sparse.csr_array, labels: np.ndarray)
     counts = counts.assign(
         cluster=counts.pop("group") - 1,
         status=np.array(STATUS_NAMES)[counts["value"] % N_STATUSES],
-        **{name: terms[name].array for name in ("term", "key", "label", "words", "personal")},
+        **{
+            name: terms[name].array
+            for name in ("term", "key", "label", "words", "adjective", "personal")
+        },
     )
     return counts[(counts["cluster"] >= 0) & ~counts["personal"]]
 
@@ -52,11 +55,22 @@ def distinctive_concepts(records: Records, labels: np.ndarray) -> pd.DataFrame:
         )
         weight = counts["label"].map(_TELLING).fillna(1).astype(float)
         weight = np.where(counts["words"] > 1, 1.25 * np.maximum(weight, 0.8), weight)
+        weight = np.where(counts["adjective"], 0.3 * weight, weight)
         score = weight * share * np.log(share / elsewhere.clip(lower=0.01))
         counts = counts.assign(
             section=section, share=share, baseline=counts["total"] / len(labels), score=score
         )
-        tables.append(counts[(share >= 1.3 * elsewhere) & (share >= 0.04)])
+        # "No knee" and "past left" are leftovers of a longer phrase.
+        is_finding = ~counts["label"].isin(["anatomy", "side", "person"]) & (
+            (counts["label"] != "") | (counts["words"] > 1)
+        )
+        is_finding &= ~counts["adjective"] | (
+            (counts["status"] == "negated") & (section == "examination") & (share >= 0.15)
+        )
+        says_something = is_finding | (
+            (counts["status"] == "affirmed") & (counts["label"] != "side")
+        )
+        tables.append(counts[says_something & (share >= 1.5 * elsewhere) & (share >= 0.05)])
     ranked = pd.concat(tables, ignore_index=True).sort_values(
         ["cluster", "score"], ascending=[True, False], kind="stable"
     )

@@ -46,7 +46,7 @@ class TermExtractor(BaseEstimator):
     ----------
     terms_ : DataFrame
         `term` (natural spelling), `key` (lemmas), `source`, `label`, `subtype`, `c_value`,
-        `words`, `canonical` (the row that it is a synonym of, or its own), `count` (matches, also
+        `words`, `adjective`, `canonical` (the row that it is a synonym of, or its own), `count` (matches, also
         nested) and `personal` (it may hold a person's name, so no report shows it).
     coverage_ : DataFrame
         Each section's `tokens` and `characters`, and how many are in terms or numbers.

@@ -22,6 +22,7 @@ class _Term:
     subtype: str = ""
     c_value: float = 0.0
     personal: bool = False
+    adjective: bool = False
     stands_for: int | None = None
     decided: bool = False  # a user has said what it is a synonym of, or that it is none
 
@@ -83,6 +84,7 @@ class TermTable:
             listed = self._spelled.get(spelling(term))
             row = self._row(term, key, "mined")
             self.terms[row].c_value = self.terms[row].c_value or value
+            self.terms[row].adjective |= key in modifiers and not key.endswith("ing")
             heads[row] = head
             if row >= first_new and listed is not None:  # one spelling, lemmatised in two ways
                 self._link(row, listed)
@@ -112,7 +114,7 @@ class TermTable:
     def frame(self) -> pd.DataFrame:
         """The table. A synonym has the label and subtype of its `canonical` row, if that has any."""
         canonical = np.array([self._root(row) for row in range(len(self.terms))], np.int32)
-        columns = ["term", "key", "source", "label", "subtype", "c_value", "personal"]
+        columns = ["term", "key", "source", "label", "subtype", "c_value", "personal", "adjective"]
         table = pd.DataFrame(
             [[getattr(term, name) for name in columns] for term in self.terms], columns=columns
         )
@@ -121,7 +123,7 @@ class TermTable:
             table[name] = pd.array(np.where(own[canonical] != "", own[canonical], own), dtype="str")
         words = [term.key.count(" ") + 1 for term in self.terms]
         return table.assign(canonical=canonical, words=words).astype(
-            {"personal": bool, "c_value": float}
+            {"personal": bool, "adjective": bool, "c_value": float}
         )
 
     def _row(self, term: str, key: str, source: str) -> int:
