@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import cache
@@ -46,6 +46,23 @@ def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[N
         client = stack.enter_context(_connect(scheduler, jobs)) if scheduler else None
         stack.enter_context(threadpool_limits(1))
         stack.callback(_workers.reset, _workers.set(_Workers(jobs, client)))
+        yield
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Do the work within the block on the calling thread."""
+    token = _workers.set(_Workers(1))
+    try:
+        yield
+    finally:
+        _workers.reset(token)
+
+
+@contextmanager
+def default_workers() -> Iterator[None]:
+    """`workers()`, unless the caller has chosen some. For the entry points that users call."""
+    with workers() if _workers.get() is None else nullcontext():
         yield
 
 

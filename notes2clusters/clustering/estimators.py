@@ -15,6 +15,7 @@ from notes2clusters.clustering.graph import NeighbourGraphs
 from notes2clusters.clustering.labels import canonical
 from notes2clusters.clustering.stability import Stability
 from notes2clusters.neighbours import distinct_rows, nearest
+from notes2clusters.parallel import default_workers
 
 ELBOW_RANGE = range(2, 16)
 _ELBOW_SAMPLE = 2000
@@ -55,6 +56,7 @@ class _Clusterer(ClusterMixin, BaseEstimator):
 
     n_clusters: int | None
 
+    @default_workers()
     def fit(self, X: np.ndarray, y: None = None, sample_weight: np.ndarray | None = None) -> Self:
         """Set `labels_`, with the largest cluster first, and `n_clusters_`."""
         X = validate_data(self, X, dtype=[np.float64, np.float32])
@@ -161,7 +163,7 @@ class MMCD(_Clusterer):
         fewest = min(self.cluster_range[0], max(2, len(X) // 10), most)
         span = min(fewest, self.n_clusters or fewest), max(most, self.n_clusters or most)
         scales = scan.scales_for(
-            graph, span, self.scales or (40 if len(X) < 3000 else 24), self.seed
+            graph, span, self.scales or (40 if len(X) < 3000 else 20), self.seed
         )
         tries = self.tries or int(np.clip(40_000 // len(X), 4, 100))
         found = scan.markov_scan(graph, scales, tries, self.seed, engine=self.engine)

@@ -13,7 +13,7 @@ from notes2clusters.clustering.results import GroupClustering, Method, Skipped
 from notes2clusters.clustering.stability import Stability
 from notes2clusters.clustering.trust import Judge
 from notes2clusters.neighbours import distinct_rows, nearest
-from notes2clusters.parallel import thread_map
+from notes2clusters.parallel import default_workers, thread_map
 
 MOST_EXACT = 30_000
 REPRESENTATIVES = 15_000
@@ -21,6 +21,7 @@ FEWEST_DISTINCT = 10
 _SENSITIVITY = (5, 10, 15, 20)
 
 
+@default_workers()
 def cluster_group(
     vectors: np.ndarray,
     mmcd: MMCD,

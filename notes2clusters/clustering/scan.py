@@ -11,11 +11,12 @@ from notes2clusters.clustering.labels import canonical, pairwise_nvi
 from notes2clusters.clustering.results import MarkovScan
 from notes2clusters.clustering.stability import Stability
 from notes2clusters.errors import UserError
-from notes2clusters.parallel import thread_map
+from notes2clusters.parallel import default_workers, thread_map
 
 Engine = Literal["builtin", "pygenstability"]
 
 
+@default_workers()
 def markov_scan(
     adjacency: sparse.sparray | np.ndarray,
     scales: Sequence[float] | np.ndarray,
@@ -28,7 +29,8 @@ def markov_scan(
 ) -> MarkovScan:
     """Optimise Markov stability `tries` times at each of the ascending `scales`.
 
-    Each scale gets the best partition that any scale found, improved by further Leiden passes.
+    Each scale gets the best partition that any scale found. From ten tries up, a tenth as many
+    again improve on that partition.
     The first `nvi_tries` tries measure how much the tries at a scale disagree.
     """
     scales = np.asarray(scales, float)
@@ -46,9 +48,7 @@ def markov_scan(
         return np.asarray(partitions[stability.values(partitions, scales).argmax(axis=1)])
 
     def improve(index: int) -> np.ndarray:
-        found = stability.tries(
-            scales[index], tries // 10 + 1, (seed, index, 1), best[index], passes=2
-        )
+        found = stability.tries(scales[index], tries // 10, (seed, index, 1), best[index], passes=2)
         return np.asarray(found[stability.values(found, scales[[index]])[0].argmax()])
 
     if engine == "pygenstability":
@@ -59,7 +59,8 @@ def markov_scan(
             shared(np.array([one for one, _ in results])),
             np.array([nvi for _, nvi in results]),
         )
-        best = shared(np.array(thread_map(improve, range(len(scales)))))
+        if tries >= 10:
+            best = shared(np.array(thread_map(improve, range(len(scales)))))
     partitions = np.array([canonical(labels) for labels in best])
     between = pairwise_nvi(partitions)
     block = block_nvi(between)

@@ -115,7 +115,8 @@ def _without_loops(flow: sparse.csr_array) -> sparse.csr_array:
 
 
 def _within(flow: sparse.csr_array, partitions: np.ndarray) -> np.ndarray:
-    upper = sparse.triu(flow, format="coo")
-    return np.asarray(
-        2 * ((partitions[:, upper.row] == partitions[:, upper.col]) * upper.data).sum(axis=1)
+    edges = flow.tocoo()
+    row, column, weight = (own[edges.row < edges.col] for own in (edges.row, edges.col, edges.data))
+    return np.array(
+        [2 * np.sum(weight * (own.take(row) == own.take(column))) for own in partitions]
     )

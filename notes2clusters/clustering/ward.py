@@ -13,12 +13,13 @@ from notes2clusters.clustering.labels import canonical
 from notes2clusters.clustering.results import Dendrogram
 from notes2clusters.jit import kernel
 from notes2clusters.neighbours import distinct_rows
-from notes2clusters.parallel import blocks, thread_map
+from notes2clusters.parallel import blocks, default_workers, thread_map
 
 _QUERIES, _TILE, _CHUNK = 192, 1024, 64
 _LEAVES = 40
 
 
+@default_workers()
 def ward_linkage(X: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     """The SciPy linkage matrix of the rows of `X`. A row of weight `w` counts as `w` equal rows."""
     X = np.asarray(X, np.float64)
@@ -76,10 +77,17 @@ def _merge_all(centres: np.ndarray, weights: np.ndarray, names: np.ndarray) -> l
     merges = []
     nearest, cost = np.zeros(len(centres), np.int64), np.zeros(len(centres))
     height, stale = np.zeros(len(centres)), np.ones(len(centres), bool)
+    is_stuck = False
     while len(centres) > 1:
-        _find_nearest(centres, weights, np.flatnonzero(stale), nearest, cost)
+        # A stale cost is a lower bound. The search can wait while it is high and none needs it.
+        is_wanted = np.bincount(nearest[~stale], minlength=len(stale)) > 0
+        due = stale & (is_wanted | (cost <= np.quantile(cost, 0.3)) | is_stuck)
+        _find_nearest(centres, weights, np.flatnonzero(due), nearest, cost)
+        stale &= ~due
         own = np.arange(len(centres))
-        kept = np.flatnonzero((nearest[nearest] == own) & (own < nearest))
+        kept = np.flatnonzero(
+            (nearest[nearest] == own) & (own < nearest) & ~stale & ~stale[nearest]
+        )
         gone = nearest[kept]
         # Rounding must not put a merge below one that it builds on.
         height[kept] = np.maximum(
@@ -92,7 +100,8 @@ def _merge_all(centres: np.ndarray, weights: np.ndarray, names: np.ndarray) -> l
         changed, alive = np.zeros(len(centres), bool), np.ones(len(centres), bool)
         changed[kept], changed[gone], alive[gone] = True, True, False
         # Exact ties can leave a cycle of old neighbours; a fresh search breaks it.
-        stale = changed[nearest][alive] | (len(kept) == 0)
+        is_stuck = len(kept) == 0
+        stale = (stale | changed[nearest] | is_stuck)[alive]
         nearest = (np.cumsum(alive) - 1)[nearest[alive]]
         centres, weights, names, cost, height = (
             array[alive] for array in (centres, weights, names, cost, height)

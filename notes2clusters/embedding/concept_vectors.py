@@ -1,6 +1,7 @@
 """A section's concept vectors: look-up, nearest concepts and export."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -34,10 +35,15 @@ class ConceptVectors:
     def __len__(self) -> int:
         return len(self.concepts)
 
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        rows = np.full(self.concepts.max(initial=0) + 2, -1, np.int32)
+        rows[self.concepts] = np.arange(len(self))
+        return rows
+
     def rows(self, concepts: np.ndarray) -> np.ndarray:
         """The row of each of `concepts`, or -1 where it has no vector."""
-        places = np.searchsorted(self.concepts, concepts)
-        return np.where(np.append(self.concepts, -1)[places] == concepts, places, -1)
+        return np.asarray(self._rows.take(concepts, mode="clip"))
 
     def table(self, terms: pd.DataFrame) -> pd.DataFrame:
         """Each concept's `term`, `status`, `label` and `visits`, indexed by its row."""

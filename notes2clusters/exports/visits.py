@@ -45,8 +45,8 @@ class Export:
     Attributes
     ----------
     visits
-        `visit_id`, `patient` (a number, or -1), `doctor_id`, `date`, `source_file`, `source_row`,
-        `position` (the order of the input) and `has_text` (an interview or examination).
+        `visit_id`, `patient` (a number, or -1), `doctor_id`, `date`, `source_file`, `source_row`
+        and `has_text` (an interview or examination).
     sections
         The text of each of `SECTIONS`.
     specialties, codes
@@ -109,12 +109,11 @@ def read_visits(
             "date": _least(rows["date"], visit, pd.NaT),
             "source_file": rows["source_file"].array[first],
             "source_row": rows["source_row"].array[first],
-            "position": first,
             "has_text": has_text,
         }
     )
     codes = _listed(rows["icd10"], visit, "code", parse_codes)
-    has_codes = np.isin(visit, codes["visit"])
+    has_codes = np.isin(visit, codes["visit"].to_numpy())
     distinct_texts = len(np.unique((interview ^ (examination * np.uint64(3)))[order][has_text]))
     summary = ExportSummary(
         sources,
@@ -174,8 +173,9 @@ def _sections(table: Table, roles: dict[str, list[str]]) -> dict[str, pa.Array]:
 
 
 def _joined_diagnoses(cells: pa.Array, hashes: np.ndarray, visit: np.ndarray) -> pa.Array:
-    distinct = pd.DataFrame({"visit": visit, "hash": hashes})[hashes != 0].drop_duplicates()
-    rows = distinct.sort_values(["visit", "hash"]).index.to_numpy()
+    rows = np.lexsort((hashes, visit))
+    is_new = (np.diff(visit[rows], prepend=-1) != 0) | (hashes[rows] != np.roll(hashes[rows], 1))
+    rows = rows[is_new & (hashes[rows] != 0)]
     return arrays.join_groups(cells.take(rows), visit[rows], visit.max() + 1, "\n")
 
 
@@ -197,9 +197,12 @@ def _listed(
     """One row for each visit and each item that `parse` finds in its cells."""
     numbers, distinct = pd.factorize(cells)
     items = pa.array([parse(cell) for cell in distinct], pa.list_(arrays.TEXT)).take(numbers)
-    owners = visit[pc.list_parent_indices(items).to_numpy()]
-    table = pd.DataFrame({"visit": owners, name: pd.array(items.flatten(), dtype="str")})
-    return table.drop_duplicates().sort_values("visit", kind="stable", ignore_index=True)
+    owners, flat = visit[pc.list_parent_indices(items).to_numpy()], items.flatten()
+    first = np.unique(
+        owners * len(flat) + flat.dictionary_encode().indices.to_numpy(), return_index=True
+    )[1]
+    first = first[np.lexsort((first, owners[first]))]
+    return pd.DataFrame({"visit": owners[first], name: pd.array(flat.take(first), dtype="str")})
 
 
 def specialty_key(name: str) -> str:
@@ -212,16 +215,21 @@ def _specialties(cells: pd.Series, visit: np.ndarray) -> pd.DataFrame:
         return [name for part in re.split(r"[|;,]", cell) if (name := " ".join(part.split()))]
 
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for cell, count in cells.value_counts().items():
-        for name in split(str(cell)):
+    numbers, distinct = pd.factorize(cells)
+    for cell, count in zip(distinct, np.bincount(numbers).tolist(), strict=True):
+        for name in split(cell):
             spellings[specialty_key(name)][name] += count
     usual = {
         key: min(counts, key=lambda name: (-counts[name], name.isupper(), name))
         for key, counts in spellings.items()
     }
-    table = _listed(
-        cells, visit, "specialty", lambda cell: [usual[specialty_key(n)] for n in split(cell)]
+    # A row that only adds a diagnosis may leave its visit's specialty blank.
+    is_named = np.array([bool(split(cell)) for cell in distinct])[numbers]
+    rows = np.flatnonzero(is_named | ~np.isin(visit, visit[is_named]))
+    fallback = [NO_SPECIALTY if usual else ALL_VISITS]
+    return _listed(
+        cells.take(rows),
+        visit[rows],
+        "specialty",
+        lambda cell: [usual[specialty_key(name)] for name in split(cell)] or fallback,
     )
-    without = np.setdiff1d(visit, table["visit"])
-    rest = pd.DataFrame({"visit": without, "specialty": NO_SPECIALTY if usual else ALL_VISITS})
-    return pd.concat([table, rest]).sort_values(["visit", "specialty"], ignore_index=True)

@@ -1,6 +1,7 @@
 """Place new visits in a fitted run, without refitting anything."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from notes2clusters.clustering import GroupClustering, Method
 from notes2clusters.clustering.placing import place
 from notes2clusters.exports import CLUSTERED_SECTIONS, Source, read_visits
 from notes2clusters.exports.visits import ALL_VISITS, specialty_key
+from notes2clusters.parallel import one_thread
 from notes2clusters.pipelines.stages import Clustered, Embedded, Extracted
 from notes2clusters.pipelines.visits import EXCLUSIONS, unusable
 from notes2clusters.profiles.concepts import recommendation_sets
@@ -63,7 +65,9 @@ class Assigner:
         )
         texts = {name: export.sections[name] for name in CLUSTERED_SECTIONS}
         check_language(list(texts.values()), self.extractor.language)
-        found = self.extractor.transform(texts)
+        # Handing a few visits to another thread costs more than it saves.
+        with one_thread() if len(export.visits) < 100 else nullcontext():
+            found = self.extractor.transform(texts)
         vectors = self.embedder.transform({name: own.mentions for name, own in found.items()})[0]
         content, unknown = (
             sum(getattr(own, name) for own in found.values()) for name in ("content", "unknown")

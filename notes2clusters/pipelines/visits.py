@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from notes2clusters.clustering import MMCD, GroupClustering, Skipped, cluster_group
-from notes2clusters.embedding import PAPER_RECIPE, VisitEmbedder
+from notes2clusters.embedding import ConceptEmbedder, VisitEmbedder
 from notes2clusters.exports import CLUSTERED_SECTIONS, Export, Source, read_visits
 from notes2clusters.parallel import distribute
 from notes2clusters.pipelines.stages import Clustered, Embedded, Extracted
@@ -53,16 +53,20 @@ def extract(source: Source, settings: Settings) -> Extracted:
 
 
 def embed(extracted: Extracted, settings: Settings) -> Embedded:
-    recipe = PAPER_RECIPE if settings.preset == "paper" else {}
+    embedder = (
+        VisitEmbedder.paper() if settings.preset == "paper" else VisitEmbedder(ConceptEmbedder())
+    )
     given = settings.model_dump(include={"dimension", "min_count", "seed"}, exclude_none=True)
-    embedder = VisitEmbedder(**{**recipe, **given})
+    embedder.set_params(**{f"concepts__{name}": value for name, value in given.items()})
     mentions = extracted.clustered_mentions
+    doctors = extracted.doctors
     if settings.preset == "paper":  # it learns from the visits that it clusters
         counted = np.flatnonzero(~_lacks_recommendation(extracted))
-        mentions = {name: own.take(counted) for name, own in mentions.items()}
-    embedder.fit(
-        mentions, extracted.extractor.terms_, extracted.doctors if embedder.boilerplate else None
-    )
+        mentions, doctors = (
+            {name: own.take(counted) for name, own in mentions.items()},
+            doctors[counted],
+        )
+    embedder.fit(mentions, extracted.extractor.terms_, doctors)
     return Embedded(embedder, *embedder.transform(extracted.clustered_mentions))
 
 

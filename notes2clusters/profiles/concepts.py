@@ -15,7 +15,15 @@ KINDS = {kind: kind for kind in ("medicament", "examination", "treatment", "proc
 KINDS |= {"test": "examination", "specialty": "examination"}
 
 _SHOWN = {"affirmed": 7, "negated": 4}
-_TELLING = {"symptom": 1.3, "disease": 1.3, "": 0.6, "feature": 0.5, "side": 0.2}
+_TELLING = {
+    "symptom": 1.3,
+    "disease": 1.5,
+    "treatment": 1.2,
+    "examination": 1.2,
+    "": 0.6,
+    "feature": 0.5,
+    "side": 0.2,
+}
 _NAMING = (
     "symptom",
     "disease",
@@ -23,8 +31,6 @@ _NAMING = (
     "treatment",
     "examination",
     "test",
-    "medicament",
-    "procedure",
 )
 
 
@@ -82,10 +88,10 @@ def distinctive_concepts(records: Records, labels: np.ndarray) -> pd.DataFrame:
 def cluster_names(concepts: pd.DataFrame) -> dict[int, str]:
     """Up to three of a cluster's affirmed concepts that share no word."""
     affirmed = concepts[concepts["status"] == "affirmed"]
-    is_naming = affirmed["label"].isin(_NAMING) | (affirmed["words"] > 1)
+    is_naming = affirmed["label"].isin(_NAMING)
     ranked = affirmed.assign(
         score=affirmed["score"]
-        * np.where(is_naming, 1, 0.2)
+        * np.where(is_naming, 1, np.where(affirmed["words"] > 1, 0.5, 0.2))
         * np.where(affirmed["section"] == "interview", 1, 0.7)
     )
     names = {}

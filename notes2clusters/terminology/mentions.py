@@ -57,12 +57,14 @@ class Mentions:
 
     def counts(self, canonical: np.ndarray, weights: np.ndarray | None = None) -> sparse.csr_array:
         """The mentions' `weights` summed by visit and concept, in n_terms * N_STATUSES columns."""
-        values = (
-            np.ones(len(self.term), np.float32) if weights is None else weights.astype(np.float32)
-        )
+        weights = np.ones(len(self.term)) if weights is None else weights
+        return self.summed(self.concepts(canonical), len(canonical) * N_STATUSES, weights)
+
+    def summed(self, columns: np.ndarray, width: int, weights: np.ndarray) -> sparse.csr_array:
+        """The mentions' `weights` summed by visit and by their `columns`."""
         starts = self.visit_starts.astype(sparse.get_index_dtype(maxval=len(self.term)))
-        shape = (self.n_visits, len(canonical) * N_STATUSES)
-        matrix = sparse.csr_array((values, self.concepts(canonical), starts), shape=shape)
+        entries = weights.astype(np.float32), columns.astype(np.int32), starts
+        matrix = sparse.csr_array(entries, shape=(self.n_visits, width))
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
         return matrix

@@ -18,7 +18,7 @@ from notes2clusters.validation.tasks import Space, categories, score_task
 
 SWEPT_DIMENSIONS = (10, 20, 30, 50, 100, 150, 200)
 # The tasks need vectors of their own. A sample keeps them cheaper than the run's.
-_SAMPLED_MENTIONS = 600_000
+_SAMPLED_MENTIONS = 400_000
 _EXAMPLES = 12
 
 # A section's spaces: with synonyms merged, for analogies, and left apart, for the synonym task.
@@ -50,15 +50,16 @@ def validate_embeddings(
     pretrained : a word2vec or GloVe text file to compare with
     memr_rule : leave a question's own terms among the candidates, as the memr package does
     """
+    model = embedder.concepts_
     pairs = collect_pairs(terms, language, pairs_file)
     outside = read_pretrained(pretrained, set(map(spelling, terms["term"]))) if pretrained else None
-    sample = _sample(mentions, embedder.seed)
+    sample = _sample(mentions, model.seed)
     numberings = terms["canonical"].to_numpy(), np.arange(len(terms))
 
     def learn(dimension: int) -> dict[str, tuple[ConceptVectors, ConceptVectors]]:
-        strict = clone(embedder).set_params(dimension=dimension, nested=False)
+        strict = clone(model).set_params(dimension=dimension, nested=False, systems=False)
         merged, apart = (
-            strict.fit_concepts(sample, terms.assign(canonical=numbering, subtype=""))
+            strict.fit(sample, terms.assign(canonical=numbering)).sections_
             for numbering in numberings
         )
         return {section: (merged[section], apart[section]) for section in embedder.sections_}
@@ -73,14 +74,14 @@ def validate_embeddings(
         return pd.DataFrame(
             {"section": section}
             | score_task(
-                both[category == SYNONYM], pairs, category, memr_rule=memr_rule, seed=embedder.seed
+                both[category == SYNONYM], pairs, category, memr_rule=memr_rule, seed=model.seed
             )
             for section, both in found.items()
             for category in categories(pairs)
         )
 
     with progress.step("Analogy tasks"):
-        learned = learn(embedder.dimension)
+        learned = learn(model.dimension)
         drawn = {"ours": spaces(learned)}
         accuracy = score(drawn["ours"])
         as_fitted = {name: Space.of(own, numberings[0]) for name, own in embedder.sections_.items()}
@@ -88,10 +89,10 @@ def validate_embeddings(
 
     swept = {}
     if sweep:
-        dimensions = sorted({*SWEPT_DIMENSIONS, embedder.dimension})
+        dimensions = sorted({*SWEPT_DIMENSIONS, model.dimension})
         with progress.step("Sweeping dimensions", len(dimensions)) as advance:
             for dimension in dimensions:
-                is_own = dimension == embedder.dimension
+                is_own = dimension == model.dimension
                 swept[dimension] = accuracy if is_own else score(spaces(learn(dimension)))
                 advance()
 
@@ -100,7 +101,7 @@ def validate_embeddings(
             "section": section,
             "vectors": "ours",
             "size": len(merged),
-            "dimension": embedder.dimension,
+            "dimension": model.dimension,
         }
         for section, (merged, _) in learned.items()
     ]
