@@ -1,4 +1,4 @@
-"""Large synthetic exports spliced from real text, so that sentences rarely repeat."""
+"""Synthetic exports: large ones spliced from real text, and one with heavy templates."""
 
 from pathlib import Path
 
@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from notes2clusters.demo import synthetic_export
+from notes2clusters.lexicon.entries import bundled_entries
 
 SOURCES = {
     "pl": ("polish/lek_questions.csv", "interview"),
@@ -64,6 +67,20 @@ def spliced_visits(data: Path, language: str, n_visits: int, seed: int = 0) -> p
             **{name: section(sentences) for name, sentences in SECTION_SENTENCES.items()},
         }
     )
+
+
+def templated_visits(n_visits: int, seed: int = 0) -> pd.DataFrame:
+    """The English demo's family medicine, where every doctor pastes 20 terms into each section."""
+    frame = synthetic_export(n_visits, "en", seed).query("specialty == 'Family medicine'")
+    random = np.random.default_rng(seed)
+    for section, label in (("interview", "symptom"), ("examination", "anatomy")):
+        terms = [entry.term for entry in bundled_entries("en") if entry.label == label]
+        own = {
+            doctor: ", ".join(random.choice(terms, 20))
+            for doctor in sorted(set(frame["doctor_id"]))
+        }
+        frame[section] = frame["doctor_id"].map(own) + ".\n" + frame[section]
+    return frame
 
 
 def _mistyped(word: str, random: np.random.Generator) -> str:

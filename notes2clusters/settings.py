@@ -4,6 +4,7 @@ import datetime
 import difflib
 import tomllib
 from collections.abc import Mapping
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -65,7 +66,7 @@ class CommonSettings(BaseModel):
     @classmethod
     def resolve(
         cls,
-        config: Path | str | None = None,
+        config: PathLike[str] | str | None = None,
         given: Mapping[str, Any] = {},
         stored: Mapping[str, Any] = {},
     ) -> Self:

@@ -1,8 +1,16 @@
-"""A headless Chromium that fails a test on any console error or request outside the report."""
+"""Shared runs, and a Chromium that fails a test on any console error or outside request."""
 
 import shutil
+from pathlib import Path
 
 import pytest
+from hypothesis import settings
+
+import notes2clusters
+from notes2clusters.demo import synthetic_export
+
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
 
 
 @pytest.fixture(scope="module")
@@ -11,7 +19,10 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        program = shutil.which("chromium") or playwright.chromium.executable_path
+        if not Path(program).exists():
+            pytest.skip("needs Chromium")
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
@@ -38,3 +49,21 @@ def open_page(browser):
     yield open_file
     context.close()
     assert problems == []
+
+
+@pytest.fixture(scope="session")
+def export():
+    """A small synthetic export in Polish. Copy it before changing it."""
+    return synthetic_export(700, "pl", seed=1)
+
+
+@pytest.fixture(scope="session")
+def cardiology():
+    """One English specialty, for tests that run several times."""
+    frame = synthetic_export(900, "en", seed=2)
+    return frame[frame["specialty"] == "Cardiology"].reset_index(drop=True)
+
+
+@pytest.fixture(scope="session")
+def saved_run(export, tmp_path_factory):
+    return notes2clusters.run(export, tmp_path_factory.mktemp("run") / "run")

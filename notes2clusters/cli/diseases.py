@@ -12,7 +12,10 @@ from notes2clusters.cli.printing import progress_bars
 
 @command(
     READING,
-    "vectors codes code_system pairs groups embedding sequences dimension min_age censor_date neighbours engine",
+    (
+        "vectors codes code_system pairs groups embedding sequences "
+        "dimension min_age censor_date neighbours engine"
+    ),
 )
 def diseases(
     output: Output,

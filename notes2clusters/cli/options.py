@@ -119,7 +119,7 @@ def command(*groups: str) -> Callable[[Command], Command]:
 
 def _parameter(name: str) -> inspect.Parameter:
     flag, kind, metavar, text = _OPTIONS[name]
-    annotation = Annotated[
+    annotation: Any = Annotated[
         kind | None, typer.Option(flag, metavar=metavar, help=text, show_default=False)
     ]
     return inspect.Parameter(

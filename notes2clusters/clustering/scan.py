@@ -39,7 +39,7 @@ def markov_scan(
     stability = Stability(adjacency, continuous=continuous)
 
     def optimise(index: int) -> tuple[np.ndarray, float]:
-        found = stability.tries(scales[index], tries, (seed, index))
+        found = stability.tries(scales[index], tries, (seed, index), passes=1 + (tries >= 50))
         between = pairwise_nvi(found[:nvi_tries])
         best = found[stability.values(found, scales[[index]])[0].argmax()]
         return best, between.sum() / max(between.size - len(between), 1)
@@ -92,7 +92,7 @@ def select_scales(block: np.ndarray, disagreement: np.ndarray, between: np.ndarr
     radius = max(1, round(len(block) / 40))
     lowest = ndimage.minimum_filter1d(block, 2 * radius + 1, mode="nearest")
     selected: list[int] = []
-    for at in np.flatnonzero(block <= lowest + 1e-9):
+    for at in np.flatnonzero(block <= lowest + 1e-9).tolist():
         basin = np.arange(max(0, at - radius), min(len(block), at + radius + 1))
         selected.append(int(basin[disagreement[basin].argmin()]))
     distinct: list[int] = []

@@ -14,15 +14,16 @@ from notes2clusters.pipelines.run_folder import RunFolder
 from notes2clusters.tables import write_table
 
 _DOCTORS = 5  # in each specialty
-_COLUMNS = "visit_id patient_id doctor_id specialty date icd10 interview examination diagnosis recommendations planted_condition"
+_COLUMNS = (
+    "visit_id patient_id doctor_id specialty date icd10 interview examination diagnosis "
+    "recommendations planted_condition"
+)
 
 
-def synthetic_export(
-    visits: int = 3000, language: str = "pl", seed: int = 0, *, pasting_doctors: int = 2
-) -> pd.DataFrame:
+def synthetic_export(visits: int = 3000, language: str = "pl", seed: int = 0) -> pd.DataFrame:
     """Visits whose answer is in `planted_condition`, a column that no run reads.
 
-    In each specialty, `pasting_doctors` of five paste a template into their examinations.
+    In each specialty, two doctors of five paste a template into their examinations.
     """
     if language not in LANGUAGES or visits < 1:
         raise UserError("The demo needs --language pl or en, and --visits of 1 or more.")
@@ -44,9 +45,7 @@ def synthetic_export(
                 conditions[dice.choice(names)],
                 dice.randrange(_DOCTORS),
             )
-            template = (
-                writer.templates[doctor % len(writer.templates)] if doctor < pasting_doctors else ""
-            )
+            template = writer.templates[doctor] if doctor < len(writer.templates) else ""
             sections = [
                 writer.interview(condition, other) if dice.random() > 0.04 else "",
                 f"{template} {writer.examination(condition)}".strip()

@@ -102,7 +102,7 @@ def _parse(cell: str, order: DateOrder) -> datetime.datetime:
     parts = _PART.findall(cell)
     numbers = [part for part in parts if part.isdecimal()]
     names = [normalise_header(part) for part in parts if not part.isdecimal()]
-    months = [month for name in names if (month := _MONTHS.get(name) or _MONTHS.get(name[:3]))]
+    months = [found for name in names if (found := _MONTHS.get(name) or _MONTHS.get(name[:3]))]
     if months and len(numbers) == 2:
         day, year = reversed(numbers) if len(numbers[0]) == 4 else numbers
         month = str(months[-1])

@@ -189,7 +189,7 @@ def _opening_leads() -> re.Pattern[str]:
 @cache
 def _tables() -> tuple[dict[str, tuple[str, str]], dict[str, str], list[dict[str, str]]]:
     """Whole headings, telling words and sets of letters, of both languages."""
-    headings, words, letter_sets = {}, {}, []
+    headings, words, letter_sets = {}, dict[str, str](), []
     for language in LANGUAGES:
         letter_sets.append(letters := dict[str, str]())
         for row in bundled_rows(language, "headings"):

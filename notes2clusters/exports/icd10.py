@@ -12,7 +12,8 @@ _ENDS_IN_WORD = re.compile(r"[^\W\d_]{2} +$")
 
 def parse_codes(cell: str) -> list[str]:
     """The distinct codes in a cell, in upper case and with their dot."""
-    codes, in_prose = [], []
+    codes: list[str] = []
+    in_prose: list[str] = []
     for match in _CODE.finditer(cell):
         detail = (match[3] or match[4] or "").upper()
         code = f"{match[1].upper()}{match[2]}" + (f".{detail}" if detail else "")

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from notes2clusters.tables.files import read_bytes, to_utf8
 from notes2clusters.tables.table import from_columns
 from notes2clusters.tables.typed import parquet_parts
 
-Source = pd.DataFrame | str | PathLike[str] | Sequence[str | PathLike[str]]
+Source: TypeAlias = pd.DataFrame | str | PathLike[str] | Sequence[str | PathLike[str]]
 
 # Ids that start like this mark an export, and every page made from it, as synthetic.
 SYNTHETIC_PREFIX = "SYNTHETIC-"

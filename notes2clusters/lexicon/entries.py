@@ -172,7 +172,8 @@ def _follow_synonyms(entry: Entry, entries: dict[str, Entry]) -> None:
         if target in chain:
             places = "; ".join(link.place for link in chain[chain.index(target) :])
             raise UserError(
-                f"These rows are synonyms of each other in a cycle: {places}. Empty one of their synonym cells."
+                "These rows are synonyms of each other in a cycle: "
+                f"{places}. Empty one of their synonym cells."
             )
         if target.rejected:
             raise UserError(

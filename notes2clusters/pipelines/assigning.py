@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -144,7 +145,7 @@ class Assigner:
 
 def _commonest(votes: sparse.csr_array, names: Sequence[str]) -> list[str]:
     listed = []
-    for start, end in zip(votes.indptr, votes.indptr[1:], strict=False):
+    for start, end in pairwise(votes.indptr):
         columns = votes.indices[start:end]
         best = columns[np.lexsort((columns, -votes.data[start:end]))[:_LISTED]]
         listed.append(" | ".join(names[column] for column in best))

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -24,7 +23,7 @@ class Check:
 
 def check(source: Source, *, config: str | PathLike[str] | None = None, **settings: Any) -> Check:
     """Read an export as `run` would, and say what was recognised."""
-    resolved = Settings.resolve(config and Path(config), settings)
+    resolved = Settings.resolve(config, settings)
     export = read_visits(source, resolved.columns, resolved.encoding, resolved.date_order)
     lacks_text = ~export.visits["has_text"].to_numpy()[export.specialties["visit"]]
     table = (

@@ -94,8 +94,10 @@ def build_cohort(source: Source, settings: DiseaseSettings) -> Cohort:
     )
     if len(kept) < FEWEST_DISEASES:
         raise UserError(
-            f"Only {len(kept)} diseases occur in {settings.min_patients} or more of the {counts.patients:,} patients with two or more "
-            f"diseases; {FEWEST_DISEASES} are needed ({mapping.unmapped.total():,} codes mapped to no disease). Export more "
+            f"Only {len(kept)} diseases occur in {settings.min_patients} or more of "
+            f"the {counts.patients:,} patients with two or more "
+            f"diseases; {FEWEST_DISEASES} are needed "
+            f"({mapping.unmapped.total():,} codes mapped to no disease). Export more "
             "patients, or check --codes and --code-system."
         )
     sample = Sequences.concatenate(samples)

@@ -54,7 +54,7 @@ def diseases(
     **settings: Any,
 ) -> DiseaseResults:
     """Cluster the diseases in `events`, or in the file `vectors`. With `output`, save the run."""
-    resolved = DiseaseSettings.resolve(config and Path(config), settings)
+    resolved = DiseaseSettings.resolve(config, settings)
     if (events is None) == (resolved.vectors is None):
         raise UserError("Give either files of events, or --vectors FILE.")
     with workers(resolved.jobs, resolved.scheduler):
@@ -95,7 +95,8 @@ def _analyse(
         )
     if len(distinct_rows(vectors)[0]) < FEWEST_DISEASES:
         raise UserError(
-            f"Fewer than {FEWEST_DISEASES} diseases have different vectors, so there is nothing to cluster. Check the input."
+            f"Fewer than {FEWEST_DISEASES} diseases have different vectors, so "
+            "there is nothing to cluster. Check the input."
         )
 
     with progress.step("Markov scan"):

@@ -16,7 +16,10 @@ from notes2clusters.lexicon.bundled import LEXICONS
 from notes2clusters.pipelines.run_folder import file_digest
 from notes2clusters.settings import CommonSettings
 
-_LIBRARIES = "notes2clusters numpy scipy pandas pyarrow scikit-learn numba morfeusz2 simplemma spacy openTSNE prince gensim"
+_LIBRARIES = (
+    "notes2clusters numpy scipy pandas pyarrow scikit-learn numba "
+    "morfeusz2 simplemma spacy openTSNE prince gensim"
+)
 
 
 def fingerprint(*parts: Any) -> str:

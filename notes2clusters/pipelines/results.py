@@ -51,7 +51,7 @@ class Results:
     def clusters(self) -> pd.DataFrame:
         """One row for each visit and specialty, as in `clusters.csv`."""
         rows, visits = self.clustering.rows, self.extracted.visits
-        labels = {method: np.zeros(len(rows), int) for method in METHODS}
+        labels: dict[str, np.ndarray] = {method: np.zeros(len(rows), int) for method in METHODS}
         excluded = rows["excluded"].map(EXCLUSIONS).fillna("").to_numpy(object, copy=True)
         for name, group in self.clustering.groups.items():
             places = self.clustering.places[name]

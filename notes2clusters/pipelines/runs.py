@@ -51,7 +51,7 @@ def run(
     With `output`, the run is saved there with its report, and stages whose inputs are unchanged
     are reused. `settings` are those of docs/settings.md, laid over the TOML file `config`.
     """
-    resolved = Settings.resolve(config and Path(config), settings)
+    resolved = Settings.resolve(config, settings)
     if output is not None:
         return _execute(Path(output), resolved, [*_ALL, *["report"] * report], source)
     with workers(resolved.jobs, resolved.scheduler):
@@ -67,7 +67,7 @@ def extract(
     source: Source, output: Location, *, config: Location | None = None, **settings: Any
 ) -> Results:
     """The first stage alone: read the export and find its concepts."""
-    return _execute(Path(output), Settings.resolve(config and Path(config), settings), [], source)
+    return _execute(Path(output), Settings.resolve(config, settings), [], source)
 
 
 def resume(
@@ -86,7 +86,7 @@ def resume(
     if stage not in wanted:
         raise UserError(f"There is no stage {stage!r}. The stages are: {', '.join(wanted)}.")
     stored = RunFolder(Path(folder), "visits").manifest()["settings"]
-    resolved = Settings.resolve(config and Path(config), settings, stored)
+    resolved = Settings.resolve(config, settings, stored)
     unchanged = Settings.resolve(stored=stored)
     for name in _STAGES["extract"][1].split():
         if getattr(resolved, name) != getattr(unchanged, name):

@@ -1,6 +1,7 @@
 """The tables of the disease page."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -107,8 +108,5 @@ def method_tables(
 
 
 def _bands(variable: str, edges: np.ndarray) -> list[tuple[str, str]]:
-    spans = [
-        f"{low}–{high - 1}" if high > low + 1 else str(low)
-        for low, high in zip(edges, edges[1:], strict=False)
-    ]
+    spans = [f"{low}–{high - 1}" if high > low + 1 else str(low) for low, high in pairwise(edges)]
     return [(variable, span) for span in [*spans, f"{edges[-1]}+"]]

@@ -44,7 +44,9 @@ def supported_terms(records: Records) -> pd.DataFrame:
         np.arange(0, len(records.ids), len(records.ids) // _SUPPORTING_VISITS + 1)
     )
     n_terms = len(records.terms)
-    counts = sum(own.counts(np.arange(n_terms)) for own in sample.mentions.values())
+    counts = sparse.csr_array(
+        sum(own.counts(np.arange(n_terms)) for own in sample.mentions.values())
+    )
     by_term = sparse.csr_array(
         (counts.data, counts.indices // N_STATUSES, counts.indptr), (counts.shape[0], n_terms)
     )
@@ -71,7 +73,7 @@ def term_tables(terms: pd.DataFrame, records: Records) -> tuple[Cleared, Cleared
 
 def code_map(records: Records, names: CodeNames, seed: int) -> Cleared:
     """Each frequent code at the mean vector of its visits (the paper's Figure 8)."""
-    codes = sparse.csr_array(records.codes * records.vectors.any(axis=1)[:, None])
+    codes = sparse.csr_array(records.codes * records.vectors.any(axis=1, keepdims=True))
     codes.eliminate_zeros()
     table = pd.DataFrame(
         {

@@ -45,14 +45,15 @@ def visit_map(profile: SpecialtyProfile, words: Wording) -> Figure | None:
     diagnoses = {row.label: words.name_of(row) for row in tables.diagnoses}
 
     def view(column: str, label: str, group: str, describe: Callable[[Any], str]) -> View:
-        counts = Counter(points[column])
+        counts: Counter[Any] = Counter(points[column])
         is_cluster = column not in ("diagnosis", "doctor")
         shown = sorted(
             (value for value in counts if value not in (-1, "")),
             key=lambda v: v if is_cluster else (-counts[v], v),
         )
         traces, marks = [], []
-        for rank, value in [*((-1, v) for v in (-1, "") if v in counts), *enumerate(shown)]:
+        pooled = [(-1, value) for value in counts if value not in shown]
+        for rank, value in [*pooled, *enumerate(shown)]:
             rows = points.where(**{column: value})
             name = shortened(describe(value), 38) if rank >= 0 else words("map.other")
             hover = {
@@ -116,7 +117,7 @@ def correspondence_figure(found: Association | None, words: Wording) -> Figure |
     clusters = [(row.x, 0.5 if is_line else row.y, row.cluster) for row in found.clusters]
     values = [(row.x, -0.2 if is_line else row.y, row.label) for row in found.values]
     x_range = padded([x for x, _, _ in clusters + values])
-    y_range = [-1, 1] if is_line else padded([y for _, y, _ in clusters + values])
+    y_range = [-1.0, 1.0] if is_line else padded([y for _, y, _ in clusters + values])
 
     def trace(rows: list[tuple[float, float, Any]], texts: list[str], marker: Json) -> Json:
         coordinates = {"x": [row[0] for row in rows], "y": [row[1] for row in rows]}

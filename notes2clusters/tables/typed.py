@@ -128,8 +128,8 @@ def _json_records(data: bytes) -> dict[int, Any]:
     # Whole numbers stay as written, so that long ids keep every digit.
     decoder = json.JSONDecoder(parse_int=str, strict=False)
     text = data.decode()
-    documents, line, end = {}, 1, 0
-    counted = 0
+    documents: dict[int, Any] = {}
+    line, end, counted = 1, 0, 0
     while (start := _after_spaces(text, end)) < len(text):
         line += text.count("\n", counted, start)
         counted = start
@@ -171,7 +171,7 @@ def _unwrapped(document: Any) -> list[Any]:
 def _flat(record: Any, place: str, prefix: str = "") -> dict[str, str]:
     if not isinstance(record, dict):
         raise UserError(f"{place}: not a JSON object. Export each record as an object with names.")
-    cells = {}
+    cells: dict[str, str] = {}
     for key, value in record.items():
         if isinstance(value, dict):
             cells |= _flat(value, place, f"{prefix}{key}.")

@@ -36,4 +36,4 @@ class ConceptComponent:
 @Language.factory("notes2clusters", default_config={"lexicons": []})
 def make_component(nlp: Language, name: str, lexicons: list[str]) -> ConceptComponent:
     """A component with the bundled lexicons of the pipeline's language, and `lexicons`."""
-    return ConceptComponent(TermExtractor(nlp.lang, lexicons=lexicons).fit())
+    return ConceptComponent(TermExtractor(str(nlp.lang), lexicons=lexicons).fit())

@@ -46,8 +46,9 @@ class TermExtractor(BaseEstimator):
     ----------
     terms_ : DataFrame
         `term` (natural spelling), `key` (lemmas), `source`, `label`, `subtype`, `c_value`,
-        `words`, `adjective`, `canonical` (the row that it is a synonym of, or its own), `count` (matches, also
-        nested) and `personal` (it may hold a person's name, so no report shows it).
+        `words`, `adjective`, `canonical` (the row that it is a synonym of, or its own), `count`
+        (matches, also nested) and `personal`
+        (it may hold a person's name, so no report shows it).
     coverage_ : DataFrame
         Each section's `tokens` and `characters`, and how many are in terms or numbers.
     rejected_ : list of the terms that users' lexicons reject
@@ -73,7 +74,7 @@ class TermExtractor(BaseEstimator):
 
     def fit_transform(self, sections: Sections) -> dict[str, Found]:
         """`fit`, and what is found in each section."""
-        vars(self).pop("_tries", None)
+        self.__dict__.pop("_tries", None)
         texts = {"interview": arrays.texts([]), **_as_arrays(sections)}
         first = [name for name in texts if name in CLUSTERED_SECTIONS]
         later = [name for name in texts if name not in CLUSTERED_SECTIONS]

@@ -12,7 +12,7 @@ from notes2clusters.text import Pos, Readings, TaggedText, nominative_words
 from notes2clusters.text.tagged import PLURAL, SINGULAR
 
 # Visits come in the order of their hashes, so the first partitions are a random sample.
-SAMPLED_TOKENS = 6_000_000
+SAMPLED_TOKENS = 3_000_000
 MOST_TERMS = 50_000
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 

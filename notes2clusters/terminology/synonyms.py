@@ -54,7 +54,7 @@ def defined_acronyms(partitions: Sequence[TaggedText]) -> dict[str, str]:
     for tagged in partitions:
         for place in np.flatnonzero(opening[tagged.tokens[:-1]] & is_acronym[tagged.tokens[1:]]):
             acronym = readings.lemma[tagged.tokens[place + 1]]
-            meanings[acronym].update(_long_forms(tagged, place, acronym.lower()))
+            meanings[acronym].update(_long_forms(tagged, int(place), acronym.lower()))
     return {
         acronym: counts.most_common(1)[0][0]
         for acronym, counts in meanings.items()

@@ -1,7 +1,7 @@
 """What a corpus shows about its words, and the candidate readings that follow from it."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Self, cast
@@ -65,7 +65,7 @@ class Vocabulary(BaseEstimator):
     def fit(self, counts: Mapping[str, int]) -> Self:
         """Learn from the count of each written word."""
         for cached in ("_attested", "_speller"):
-            vars(self).pop(cached, None)
+            self.__dict__.pop(cached, None)
         forms: Counter[str] = Counter(dict.fromkeys(sorted(self._lexicon), _LEXICON_COUNT))
         for word, count in counts.items():
             forms[word.lower()] += count
@@ -168,7 +168,7 @@ class Vocabulary(BaseEstimator):
         "Stopy" goes to "stopa" and not to "stop" where "stopę" and "stopą" are written too.
         """
         shared = []
-        certain: Counter[str] = Counter()
+        certain: dict[str, float] = defaultdict(float)
         for form, count in self.sound_.items():
             odds: dict[str, float] = {}
             for one in self._module.look_up(form):
