@@ -13,6 +13,7 @@ from sklearn.metrics import roc_auc_score
 
 import notes2clusters
 from benchmarks import harness
+from benchmarks.clustering import PUBLISHED
 from notes2clusters.clustering import Ward, nvi
 from notes2clusters.clustering.estimators import kmeans
 from notes2clusters.embedding.codes import skipgram
@@ -25,7 +26,6 @@ from notes2clusters.settings import DiseaseSettings
 from notes2clusters.validation.known_pairs import odds_ratio, pairs_in_top
 
 DISEASES = 212
-PUBLISHED = {"SGM": ("25", "15", "7"), "MCA": ("23", "9", "6")}
 
 
 def published_rows(folder: Path) -> list[dict]:

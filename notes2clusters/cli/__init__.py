@@ -1,5 +1,6 @@
 """The command line: parse, call, print. Heavy imports wait until a command runs."""
 
+import io
 import sys
 
 from notes2clusters.cli import diseases, terminology, visits
@@ -11,6 +12,8 @@ __all__ = ["app", "diseases", "main", "terminology", "visits"]
 
 def main() -> None:
     """A user's mistake, or the system's refusal, is one message and exit code 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack Polish letters
+        sys.stdout.reconfigure(errors="replace")
     try:
         app()
     except UserError as error:

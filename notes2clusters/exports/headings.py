@@ -19,7 +19,7 @@ _MOST_WORDS = 7
 # A label that opens a line, after any bullet or number, and what closes it.
 _OPENING = re.compile(
     rf"^[ \t*#>•\[=_-]{{0,12}}(?:(?:\d{{1,2}}|[IVX]{{1,4}})[.)] ?)?"
-    rf"([^\W\d_](?:(?! [-–—] )[^\n:]){{0,{_LONGEST}}}+)(:| [-–—] |$)",
+    rf"([^\W\d_](?:(?! - )[^\n:]){{0,{_LONGEST}}}+)(:| - |$)",
     re.MULTILINE,
 )
 _WORDS_BEFORE = re.compile(r"[^\W\d_]+(?:[/&][^\W\d_])?")
@@ -37,7 +37,7 @@ class Heading(NamedTuple):
 
 def split_sections(cells: pa.Array, home: str) -> dict[str, pa.Array]:
     """Each section's text in every cell. Text under no heading belongs to `home`."""
-    may_have = arrays.matching(cells, rf"[:\n–—]| - |(?i:{_leads().pattern})")
+    may_have = arrays.matching(cells, rf"[:\n]| - |(?i:{_leads().pattern})")
     if not may_have.any():
         return {home: cells}
     split = [split_note(note, home) for note in cells.filter(may_have).to_pylist()]

@@ -17,11 +17,12 @@ from notes2clusters.exports.icd10 import parse_codes
 from notes2clusters.exports.repeats import content_ids, digests, telling_rows
 from notes2clusters.exports.roles import Roles
 from notes2clusters.exports.sources import Source, SourceSummary, read_sources
-from notes2clusters.tables import Table, arrays
+from notes2clusters.tables import Table, arrays, normalise_header
 
 _LABELS = ("visit_id", "patient_id", "doctor_id", "specialty", "icd10")
 ROLES = (*_LABELS, "date", *SECTIONS, "text", "complaint")
 _TEXT_ROLES = ("text", *CLUSTERED_SECTIONS, "complaint")
+_TYPOGRAPHY = {"[‘’]": "'", "[“”„]": '"', "[‐‑–—−]": "-", "…": "..."}
 ALL_VISITS, NO_SPECIALTY = "all", "unspecified"
 
 
@@ -165,11 +166,19 @@ def _sections(table: Table, roles: dict[str, list[str]]) -> dict[str, pa.Array]:
             note = pc.if_else(has_sections, pa.scalar("", arrays.TEXT), note)
         own.append(("interview", note))
     for home, cells in own:
-        for name, text in split_sections(cells, home).items():
+        for name, text in split_sections(_plain_punctuation(cells), home).items():
             pieces[name].append(text)
     return {
         name: arrays.join_columns(found or [_column(table, [])]) for name, found in pieces.items()
     }
+
+
+def _plain_punctuation(cells: pa.Array) -> pa.Array:
+    """Undo an editor's curly quotes and dashes."""
+    if arrays.matching(cells, "|".join(_TYPOGRAPHY)).any():
+        for pattern, plain in _TYPOGRAPHY.items():
+            cells = pc.replace_substring_regex(cells, pattern, plain)
+    return cells
 
 
 def _joined_diagnoses(cells: pa.Array, hashes: np.ndarray, visit: np.ndarray) -> pa.Array:
@@ -207,7 +216,7 @@ def _listed(
 
 def specialty_key(name: str) -> str:
     """Spellings of one specialty share a key."""
-    return " ".join(name.casefold().split())
+    return normalise_header(name) or name
 
 
 def _specialties(cells: pd.Series, visit: np.ndarray) -> pd.DataFrame:

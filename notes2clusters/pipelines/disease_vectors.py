@@ -93,23 +93,38 @@ def read_vectors(path: Path) -> pd.DataFrame:
     frame = table.frame
     if frame.shape[1] == 1:
         frame = frame.iloc[:, 0].str.split(expand=True).fillna("")
-    numbers = frame.iloc[:, 1:].apply(
-        lambda column: pd.to_numeric(column.str.replace(",", "."), errors="coerce")
-    )
-    is_bad = ~np.isfinite(numbers.to_numpy(float)).all(axis=1) | (frame.iloc[:, 0] == "").to_numpy()
-    # A header has words, or counts the columns.
-    first = int(is_bad[0] or (np.diff(numbers.iloc[0]) == 1).all())
-    is_bad |= frame.iloc[:, 0].duplicated().to_numpy()
-    if is_bad[first:].any():
-        raise UserError(
-            f"{path}, row {table.rows[first + is_bad[first:].argmax()]}: expected a disease not named "
-            "before, and then only numbers. Correct or delete the row."
+    numbers = frame.apply(
+        lambda cells: pd.to_numeric(
+            cells.str.replace(",", ".").str.replace("−", "-"), errors="coerce"
         )
-    if len(frame) - first < FEWEST_DISEASES or numbers.shape[1] < 2:
+    )
+    is_numeric = numbers.notna().mean() > 0.5
+    # The names are the first column of words; without one, the first column holds numeric codes.
+    label = next(
+        (name for name in frame if not is_numeric[name] and (frame[name] != "").mean() > 0.5),
+        frame.columns[0],
+    )
+    names, numbers = frame[label], numbers.loc[:, is_numeric & (frame.columns != label)]
+    # Titles and headers have words, or count the columns.
+    is_data = (numbers.notna().mean(axis=1) > 0.5) & ~numbers.diff(axis=1).iloc[:, 1:].eq(1).all(
+        axis=1
+    )
+    first = int(is_data.argmax())
+    names, numbers = names[first:], numbers[first:]
+    if len(names) < FEWEST_DISEASES or numbers.shape[1] < 2:
         raise UserError(
             f"{path} is too small. Give at least {FEWEST_DISEASES} diseases, each with two or more numbers."
         )
-    return numbers.set_axis(frame.iloc[:, 0]).iloc[first:].sort_index()
+    is_bad = (
+        ~np.isfinite(numbers.to_numpy(float)).all(axis=1)
+        | ((names == "") | names.duplicated()).to_numpy()
+    )
+    if is_bad.any():
+        raise UserError(
+            f"{path}, row {table.rows[first + is_bad.argmax()]}: expected a disease not named "
+            "before, and a number in every other cell. Correct or delete the row."
+        )
+    return numbers.set_axis(names).sort_index()
 
 
 def read_two_columns(path: Path, diseases: Sequence[str], *, both_diseases: bool) -> pd.DataFrame:

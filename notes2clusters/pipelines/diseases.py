@@ -148,7 +148,7 @@ def _analyse(
             names, code_names, vectors, levels, counts, mca, settings.min_patients
         )
         tables |= profiles.method_tables(
-            mmcd.scan_, levels, embeddings, comparison, metrics.get("input", {})
+            mmcd.scan_, levels, embeddings, comparison, cohort.accounts if cohort else {}
         )
         site = Site(settings.language, settings.min_patients, bool(cohort and cohort.is_synthetic))
         patients = counts.patients if counts else 0

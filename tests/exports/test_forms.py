@@ -116,6 +116,7 @@ FORMS = {
         lambda cell: f"<p><b>{cell}</b></p>".replace("\n", "<br>").replace("ó", "&oacute;"),
     ),
     "_x000D_": changed("interview", lambda cell: cell.replace("\n", "_x000D_\n")),
+    "curly quotes": changed("interview", lambda cell: cell.replace(' "', " „").replace('",', "”,")),
     "placeholders": changed("examination", lambda cell: cell or "-"),
     "codes": changed("icd10", CODES.get),
     "specialty case": delimited(

@@ -93,12 +93,8 @@ def test_a_report_is_written_when_every_specialty_is_skipped(cardiology, tmp_pat
 
 def test_noise_has_no_clear_structure():
     random = np.random.default_rng(0)
-    words = [
-        entry
-        for entry in [("cough", "fever", "rash", "nausea", "edema", "asthma", "gout", "acne", "anemia", "
-        ""angina", "insomnia", "vertigo", "tremor", "obesity", "eczema", "migraine")]
-        for entry in (entry, f"no {entry}")
-    ]
+    terms = "cough fever rash nausea edema asthma gout acne anemia angina insomnia vertigo tremor"
+    words = [word for term in terms.split() for word in (term, f"no {term}")]
     frame = pd.DataFrame(
         {"text": [". ".join(random.choice(words, 8, replace=False)) for _ in range(300)]}
     )
