@@ -3,6 +3,7 @@
 import contextlib
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +30,11 @@ from notes2clusters.parallel import available_cores, workers
 
 SCALES, TRIES, NVI_TRIES = np.logspace(-1, 0.5, 40), 200, 40
 PUBLISHED = {"SGM": ("25", "15", "7"), "MCA": ("23", "9", "6")}
-ONE_GROUP = "import sys, numpy; from notes2clusters.clustering import *; cluster_group(numpy.load(sys.argv[1]), MMCD())"
+ONE_GROUP = """
+import sys, numpy
+from notes2clusters.clustering import MMCD, cluster_group
+cluster_group(numpy.load(sys.argv[1]), MMCD())
+"""
 
 
 def by_pygenstability(graph: sparse.csr_array, method: str) -> np.ndarray:
@@ -128,7 +133,7 @@ def group_rows(data: Path) -> list[dict]:
             for method, estimator in {"mmcd": MMCD, "ward": Ward, "kmeans": KMeans}.items():
                 own = group.partitions[method]
                 exact, row[f"exact {method}, seconds"] = harness.timed(
-                    lambda e=estimator(own.n_clusters), v=vectors[:size]: e.fit_predict(v)
+                    partial(estimator(own.n_clusters).fit_predict, vectors[:size])
                 )
                 if group.n_representatives and method != "kmeans":
                     row[f"{method}: ARI of reduced with exact"] = adjusted_rand_score(

@@ -65,13 +65,13 @@ def extract(exports: Exports, output: Output, **settings: Any) -> None:
     print_summary(results)
 
 
-@command(EMBEDDING)
+@command("language", EMBEDDING)
 def embed(folder: Folder, **settings: Any) -> None:
     """Stage 2: learn concept and visit vectors."""
     _resume(folder, "embed", settings)
 
 
-@command(VALIDATION)
+@command("language", VALIDATION)
 def validate(folder: Folder, **settings: Any) -> None:
     """Check the vectors by analogies, in dimensions from 10 to 200."""
     validation = _resume(folder, "validate", settings).validation
@@ -91,13 +91,13 @@ def validate(folder: Folder, **settings: Any) -> None:
     print(f"Analogy report: {folder / 'report' / 'analogies.html'}")
 
 
-@command("preset", CLUSTERING)
+@command("language preset", CLUSTERING)
 def cluster(folder: Folder, **settings: Any) -> None:
     """Stage 3: cluster each specialty."""
     _resume(folder, "cluster", settings)
 
 
-@command("method", REPORT)
+@command("language method", REPORT)
 def report(folder: Folder, **settings: Any) -> None:
     """Stage 4: write the report."""
     _resume(folder, "report", settings)

@@ -23,6 +23,7 @@ from notes2clusters.terminology.mentions import N_STATUSES
 from notes2clusters.text import check_language
 
 _LISTED = 3
+_USUAL_VOTERS = 10
 _TEXT_COLUMNS = ("similar_visits", "likely_diagnoses", "likely_recommendations")
 
 
@@ -53,8 +54,9 @@ class Assigner:
             records.code_names,
         )
         # Only what was advised: "stop taking X" must never suggest X.
-        self.advice = recommendation_sets(records, nested=False)[:, ::N_STATUSES]
+        self.advice = recommendation_sets(records)[:, ::N_STATUSES]
         self.advice = sparse.csr_array(self.advice * ~records.terms["personal"].to_numpy())
+        self.usual = {name: _usual(self.advice[own]) for name, own in self.members.items()}
         self.terms = records.terms["term"].tolist()
 
     def assign(self, source: Source, method: Method | None = None, **reading: Any) -> pd.DataFrame:
@@ -139,8 +141,17 @@ class Assigner:
             "confidence": np.where(is_like, placed.confidence.round(3), np.nan),
             "similar_visits": [" | ".join(ids) for ids in self.ids[similar[:, :_LISTED]]],
             "likely_diagnoses": _commonest(voters @ self.codes, self.code_names),
-            "likely_recommendations": _commonest(voters @ self.advice, self.terms),
+            "likely_recommendations": _commonest(
+                voters @ self.advice + sparse.csr_array(is_like[:, None]) @ self.usual[name],
+                self.terms,
+            ),
         }
+
+
+def _usual(advice: sparse.csr_array) -> sparse.csr_array:
+    """The specialty's commonest advice, as the votes of `_USUAL_VOTERS` more visits."""
+    shares = advice.sum(axis=0) / max(np.count_nonzero(np.diff(advice.indptr)), 1)
+    return sparse.csr_array(_USUAL_VOTERS * (shares * (shares >= 0.05))[None])
 
 
 def _commonest(votes: sparse.csr_array, names: Sequence[str]) -> list[str]:

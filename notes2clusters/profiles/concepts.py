@@ -113,13 +113,11 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
 
 
-def recommendation_sets(records: Records, *, nested: bool = True) -> sparse.csr_array:
+def recommendation_sets(records: Records) -> sparse.csr_array:
     """0/1 matrix of visits by the concepts that are recommendations, for or against."""
     is_kind = records.terms["label"].isin(KINDS).to_numpy()[:, None]
     is_advice = np.isin(STATUS_NAMES, ("affirmed", "negated", "uncertain"))
-    sets = sparse.csr_array(
-        records.concept_sets("recommendations", nested=nested) * (is_kind & is_advice).ravel()
-    )
+    sets = sparse.csr_array(records.concept_sets("recommendations") * (is_kind & is_advice).ravel())
     sets.eliminate_zeros()
     return sets
 

@@ -45,9 +45,8 @@ class Records:
             **{name: getattr(self, name)[visits] for name in arrays},
         )
 
-    def concept_sets(self, section: str, *, nested: bool = True) -> sparse.csr_array:
+    def concept_sets(self, section: str) -> sparse.csr_array:
         """0/1 matrix of visits by concepts."""
-        own = self.mentions[section]
-        return (own.counts(self.terms["canonical"].to_numpy(), nested | ~own.nested) > 0).astype(
+        return (self.mentions[section].counts(self.terms["canonical"].to_numpy()) > 0).astype(
             np.int32
         )

@@ -14,6 +14,7 @@ from notes2clusters.text.tagged import PLURAL, SINGULAR
 # Visits come in the order of their hashes, so the first partitions are a random sample.
 SAMPLED_TOKENS = 3_000_000
 MOST_TERMS = 50_000
+_MOSTLY_NESTED = 0.85
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -53,9 +54,9 @@ def mine(sections: Sequence[Sequence[TaggedText]], language: str) -> pd.DataFram
     examples = phrases[_usual_spellings(phrases, number, readings, reading)]
     lengths = examples[:, grammar.LENGTH]
     value = c_value(lengths, frequency, nested, np.maximum(*contexts))
-    # A phrase that only ever stands in one longer phrase is a fragment; a word is kept anyway.
+    # A phrase that hardly ever stands alone is a fragment; a word is kept anyway.
     best = np.argsort(-np.where(lengths == 1, frequency, value), kind="stable")[:MOST_TERMS]
-    best = best[(value[best] > 0) | (lengths[best] == 1)]
+    best = best[(nested[best] <= _MOSTLY_NESTED * frequency[best]) | (lengths[best] == 1)]
 
     joiner = np.concatenate([_joiners_before(*both) for both in zip(sample, parts, strict=True)])
     rows = [

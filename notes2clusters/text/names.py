@@ -1,4 +1,4 @@
-"""Find people's names by their context: a title, a first name, an initial."""
+"""Find people's names by their context: a title, a role, a first name, an initial."""
 
 from collections.abc import Callable
 
@@ -10,79 +10,84 @@ from notes2clusters.text.wordlists import word_classes
 _LONGEST_NAME = 4
 _NAMEABLE = (Pos.NOUN, Pos.ADJECTIVE, Pos.PARTICIPLE, Pos.VERB, Pos.ADVERB)
 _FOREIGN = Flag.UNKNOWN.value | Flag.PROPER.value
-# What a reading can be to a name, as bits.
-_TITLE, _ROLE, _FIRST, _CAPITAL, _ODD, _LINK, _INITIAL, _MEDICAL = (1 << bit for bit in range(8))
+# What a reading can be to a name, as bits. An odd word is no ordinary word; a surname may be one.
+_TITLE, _ROLE, _FIRST, _INITIAL, _LINK, _CAPITAL, _ODD, _SURNAME, _MEDICAL = (
+    1 << bit for bit in range(9)
+)
 
 
 def name_signs(
     readings: Readings,
     language: str,
-    is_protected: Callable[[str], bool],
+    is_medical: Callable[[str], bool],
     is_first_name: Callable[[str], bool],
 ) -> np.ndarray:
     """What each reading can be to a name."""
     classes = word_classes(language)
     titles, roles = classes["title"], classes["role"]
-    signs = np.zeros(len(readings), np.uint8)
+    signs = []
     columns = readings.written, readings.lemma, readings.pos.tolist(), readings.flags.tolist()
-    for row, (written, lemma, pos, flags) in enumerate(zip(*columns, strict=True)):
-        form = written.lower()
-        if form in titles and (pos == Pos.OTHER or not is_protected(form)):
-            signs[row] = _TITLE
+    for written, lemma, pos, flags in zip(*columns, strict=True):
+        form, capital = written.lower(), written[0].isupper()
+        if form in titles and (pos == Pos.OTHER or not is_medical(form)):
+            sign = _TITLE
         elif form in roles:
-            signs[row] = _ROLE
-        elif pos == Pos.PUNCTUATION:
-            signs[row] = _LINK * (written in ".-:")
+            sign = _ROLE
         elif len(written) == 1:
-            signs[row] = _INITIAL * written.isupper()
-        elif pos in _NAMEABLE:
-            medical = is_protected(lemma)
-            odd = bool(flags & _FOREIGN) and not medical
-            first = written[0].isupper() and not medical and is_first_name(form)
-            first = first and (odd or language != "pl")  # "Jagoda" and "Róża" are words too
-            signs[row] = (
-                _CAPITAL * written[0].isupper() + _ODD * odd + _FIRST * first + _MEDICAL * medical
+            sign = _LINK * (written in ".-:") + _INITIAL * capital
+        elif pos not in _NAMEABLE:
+            sign = 0
+        elif is_medical(lemma) or flags & Flag.ACRONYM.value:
+            sign = _MEDICAL + _CAPITAL * capital
+        else:
+            odd = bool(flags & _FOREIGN)
+            # "Jagoda" and "Róża" are words too.
+            first = (
+                (odd or language != "pl")
+                and (capital or flags & Flag.PROPER.value)
+                and is_first_name(form)
             )
-    return signs
+            surname = odd or bool(flags & Flag.NAME_LIKE.value)
+            sign = _CAPITAL * capital + _ODD * odd + _SURNAME * surname + _FIRST * bool(first)
+        signs.append(sign)
+    return np.array(signs, np.uint16)
 
 
 def find_names(tokens: np.ndarray, boundaries: np.ndarray, signs: np.ndarray) -> np.ndarray:
     """A mask of the tokens that are names."""
-    own = signs[tokens]
-    padded = np.append(own, np.zeros(2, np.uint8))
-    breaks = np.append(boundaries, np.full(2, Boundary.LINE, np.uint8)) & Boundary.LINE.value > 0
+    own = np.append(signs[tokens], np.zeros(2, np.uint16))
+    edges = np.append(boundaries, np.full(2, Boundary.LINE, np.uint8))
+    breaks = edges & Boundary.LINE.value > 0
 
-    def following(places: np.ndarray, links: bool = True) -> np.ndarray:
+    def following(places: np.ndarray, over_link: bool = True) -> np.ndarray:
         places = places + 1
-        places = places + (padded[places] == _LINK) * links * ~breaks[places]
-        return places[~breaks[places]]
+        places = places + (own[places] == _LINK) * over_link * ~breaks[places]
+        return np.asarray(places[~breaks[places]])
 
-    def having(places: np.ndarray, bits: int, without: int = 0) -> np.ndarray:
-        return places[(padded[places] & bits > 0) & (padded[places] & without == 0)]
+    def having(places: np.ndarray, *wanted: int) -> np.ndarray:
+        """Those with a bit of each of `wanted`."""
+        return np.asarray(places[np.all([own[places] & bits > 0 for bits in wanted], axis=0)])
 
     marked = np.flatnonzero(own & (_TITLE | _ROLE | _FIRST | _INITIAL))
-    after_role = having(following(having(marked, _ROLE), links=False), _CAPITAL, _MEDICAL)
-    after_initial = having(following(having(marked, _INITIAL)), _CAPITAL)
+    firsts, initials = having(marked, _FIRST), having(marked, _INITIAL)
+    initials = initials[(own[initials - 1] & _MEDICAL == 0) | breaks[initials]]  # "witamina D."
     front = np.concatenate(
         [
-            having(marked, _FIRST),
-            having(following(having(marked, _TITLE)), _CAPITAL | _ODD | _INITIAL),
-            having(after_role, _ODD),
-            having(after_initial, _ODD),
+            firsts,
+            having(firsts[~breaks[firsts]] - 1, _CAPITAL, _SURNAME),
+            having(following(having(marked, _TITLE)), _CAPITAL | _SURNAME | _INITIAL),
+            having(following(having(marked, _ROLE), over_link=False), _CAPITAL, _SURNAME),
+            having(following(initials), _CAPITAL, _SURNAME),
         ]
     )
-    found = [front]
-    for _ in range(_LONGEST_NAME - 1):
-        joined = following(having(front, _INITIAL))
-        beside = following(front, links=False)
-        hyphened = having(beside, _LINK)
-        glued = (
-            np.append(boundaries, np.zeros(2, np.uint8))[hyphened + 1] & Boundary.GLUED.value > 0
-        )
-        front = having(
-            np.concatenate([joined, beside, hyphened[glued] + 1]), _CAPITAL | _INITIAL | _ODD
-        )
-        found.append(front)
     is_name = np.zeros(len(tokens), bool)
-    is_name[np.concatenate(found)] = True
+    for _ in range(_LONGEST_NAME):
+        is_name[front] = True
+        beside = following(front, over_link=False)
+        hyphened = having(beside, _LINK) + 1
+        hyphened = hyphened[
+            edges[hyphened] & (Boundary.GLUED | Boundary.SENTENCE) == Boundary.GLUED
+        ]
+        further = np.concatenate([following(having(front, _INITIAL)), beside, hyphened])
+        front = having(further, _CAPITAL | _INITIAL | _SURNAME)
     return is_name

@@ -93,7 +93,7 @@ class Tagger(BaseEstimator):
         readings, paths = self._lattice(chunk_starts, pieces, words)
         module = LANGUAGES[self.language]
         signs = names.name_signs(
-            readings, self.language, self.vocabulary_.is_protected, module.is_first_name
+            readings, self.language, self.vocabulary_.is_medical, module.is_first_name
         )
 
         def walk(index: int) -> TaggedText:

@@ -78,9 +78,13 @@ class Vocabulary(BaseEstimator):
         self.evidence_ = self._lemma_evidence()
         return self
 
-    def is_protected(self, lemma: str) -> bool:
-        """Whether a lexicon has the word."""
-        return lemma.lower() in self._lexicon
+    @cached_property
+    def _medical(self) -> frozenset[str]:
+        return frozenset(word for word in self.protected if word.islower())
+
+    def is_medical(self, lemma: str) -> bool:
+        """Whether a lexicon has the word in lower case. An eponym may also be somebody's name."""
+        return lemma in self._medical
 
     def readings(self, written: str) -> list[tuple[str, Candidate]]:
         """Each possible form and reading of a word, with all that is known in its `prior`."""
@@ -102,6 +106,8 @@ class Vocabulary(BaseEstimator):
             for one in self._candidates(into)
         ] or [(form, one) for one in self._candidates(form)]
         may_be_name = max(one.flags & Flag.NAME_LIKE.value for _, one in found)
+        if may_be_name and not repairs and not is_established(form, self._module):
+            may_be_name |= _PROPER  # its other readings are obsolete words
         return [(own, self._weighed(one, written, may_be_name)) for own, one in found]
 
     def _repairs(self, form: str) -> list[str]:
@@ -155,8 +161,9 @@ class Vocabulary(BaseEstimator):
         # Function words are all frequent, so context alone decides between them.
         is_content = one.pos in _CONTENT or one.pos == Pos.ADVERB
         prior += math.log(0.5 + self.evidence_.get(one.lemma, 0.0)) if is_content else 2.0
-        if one.lemma in self._lexicon:
+        if self.is_medical(one.lemma):
             flags &= ~Flag.NAME_LIKE.value
+        if one.lemma in self._lexicon:
             prior += _LEXICON_BONUS * (not flags & _PROPER and one.pos != Pos.VERB)
         if flags & _PROPER and not written[0].isupper():
             prior -= 8.0

@@ -8,6 +8,7 @@ from notes2clusters.report.wording import Wording, _texts
 PLANTED = (
     "Pani Zofia Brzęczyszczykiewicz, tel. 601 234 567, PESEL 85010112345. Konsultowała dr Wróbel. "
     "Kowalski odebrał wynik. Skierował Xawerowicz, jan.nowak@example.invalid. pan malinowski obecny. "
+    "SIKORA ANNA, ul. Słoneczna. "
     "Ból. Gorączka. Choroba Hashimoto."
 )
 
@@ -33,6 +34,8 @@ def report_text(export, tmp_path_factory):
     "secret",
     [
         "zofia",
+        "sikor",
+        "słoneczn",
         "brzęczy",
         "234 567",
         "85010112345",
