@@ -71,13 +71,15 @@ def find_names(tokens: np.ndarray, boundaries: np.ndarray, signs: np.ndarray) ->
     marked = np.flatnonzero(own & (_TITLE | _ROLE | _FIRST | _INITIAL))
     firsts, initials = having(marked, _FIRST), having(marked, _INITIAL)
     initials = initials[(own[initials - 1] & _MEDICAL == 0) | breaks[initials]]  # "witamina D."
+    after_initial = following(initials)
+    after_initial = after_initial[own[after_initial - 1] == _LINK]
     front = np.concatenate(
         [
             firsts,
             having(firsts[~breaks[firsts]] - 1, _CAPITAL, _SURNAME),
             having(following(having(marked, _TITLE)), _CAPITAL | _SURNAME | _INITIAL),
             having(following(having(marked, _ROLE), over_link=False), _CAPITAL, _SURNAME),
-            having(following(initials), _CAPITAL, _SURNAME),
+            having(after_initial[own[after_initial] & _MEDICAL == 0], _CAPITAL),
         ]
     )
     is_name = np.zeros(len(tokens), bool)
