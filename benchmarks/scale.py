@@ -64,11 +64,35 @@ def one_visit_ms(run: Path, data: Path, language: str) -> float:
     return 1000 * float(np.median(times[1:]))
 
 
+def large_page_row(data: Path, folder: Path) -> dict:
+    """From asking Chromium for the page of one large specialty until its map is drawn."""
+    from playwright.sync_api import sync_playwright
+
+    write_export(data, "pl", 50_000, folder / "one.csv")
+    harness.measured_process(
+        [*COMMAND, "run", folder / "one.csv", "-o", folder / "one", "--column", "specialty="]
+    )
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+
+        def draw() -> None:
+            page.goto((folder / "one/report/specialty-all.html").as_uri())
+            page.locator("#figure-map").scroll_into_view_if_needed()
+            page.locator("#figure-map .point").first.wait_for()
+
+        return {
+            "command": "opening a specialty of 50,000 visits",
+            "seconds": harness.timed(draw)[1],
+        }
+
+
 def main() -> None:
     parser = harness.parser(__doc__)
     parser.add_argument("--visits", type=int, nargs="+", default=[500, 10_000, 100_000])
     parser.add_argument("--languages", nargs="+", default=["pl", "en"])
-    parser.add_argument("--stages", action="store_true", help="also time every other command")
+    parser.add_argument(
+        "--stages", action="store_true", help="also time the other commands, and a page"
+    )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder, rows, stages = Path(name), [], []
@@ -110,6 +134,7 @@ def main() -> None:
         harness.print_table(rows)
         if stages:
             harness.print_table(stages)
+            harness.print_table([large_page_row(arguments.data, folder)])
 
 
 if __name__ == "__main__":

@@ -167,6 +167,14 @@ class MMCD(_Clusterer):
         )
         tries = self.tries or int(np.clip(40_000 // len(X), 4, 100))
         found = scan.markov_scan(graph, scales, tries, self.seed, engine=self.engine)
+        stability = Stability(graph)
+        smallest = stability.smallest_cluster(span[1])
+        found = replace(
+            found,
+            partitions=np.array(
+                [stability.without_strays(own, smallest) for own in found.partitions]
+            ),
+        )
         counts, doubt = found.n_clusters, found.block_nvi + found.nvi_tries
         outside = np.maximum(0, np.maximum(fewest - counts, counts - most))
         selected = found.selected[outside[found.selected] == 0]
@@ -184,4 +192,4 @@ class MMCD(_Clusterer):
             return np.asarray(labels)
         if counts[self.scale_] < self.n_clusters:  # nearly as many clusters as rows
             labels = np.arange(len(X))
-        return Stability(graph).merged_down(labels, self.n_clusters, scales[self.scale_])
+        return stability.merged_down(labels, self.n_clusters, scales[self.scale_])

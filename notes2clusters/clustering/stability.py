@@ -79,6 +79,8 @@ class Stability:
         for step in range(9):
             middle = (low + high) / 2
             labels = canonical(self.tries(10**middle, 1, (seed, step))[0])
+            if labels.max() < 3 * n_clusters:
+                labels = self.without_strays(labels, self.smallest_cluster(n_clusters))
             excess = (int(labels.max()) + 1 - n_clusters) * (1 if at_least else -1)
             found.append((excess < 0, abs(excess), 10**middle, labels))
             if not excess:
@@ -101,6 +103,27 @@ class Stability:
             gain[gone], gain[:, gone] = -np.inf, -np.inf
             target[target == gone] = kept
         return canonical(target[labels])
+
+    def smallest_cluster(self, n_clusters: int) -> int:
+        """The fewest nodes that make a cluster, where there are to be about `n_clusters`."""
+        mean_size = len(self.mass) / n_clusters
+        return 1 if mean_size < 4 else int(np.clip(mean_size // 4, 2, 5))
+
+    def without_strays(self, labels: np.ndarray, fewest: int) -> np.ndarray:
+        """Give each cluster of under `fewest` nodes to the larger one that it is most tied to.
+
+        An outlier hangs on one edge of the spanning tree, and comes off at scales where the rest
+        is already coarse. Counted as a cluster, it would take the place of a real one.
+        """
+        sizes = np.bincount(labels)
+        if sizes.min() >= fewest or sizes.max() < fewest:
+            return labels
+        members = sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
+        strays, target = np.flatnonzero(sizes < fewest), np.arange(len(sizes))
+        ties = (members[strays] @ self.flow @ members.T).toarray() * (sizes >= fewest)
+        target[strays] = np.where(ties.any(axis=1), ties.argmax(axis=1), strays)
+        joined = canonical(target[labels])
+        return self.without_strays(joined, fewest) if ties.any() else joined
 
     def exactly(self, n_clusters: int, seed: int) -> np.ndarray:
         """A quick partition into `n_clusters`."""

@@ -112,7 +112,7 @@ def map_codes(cells: Mapping[str, int], system: str | None, code_list: Path | No
 
 
 def _system(cells: Mapping[str, int]) -> str:
-    """ "icd9", "icd10", "mixed" or "other", by the codes that fit only one."""
+    """One of "icd9", "icd10", "mixed" and "other", by the codes that fit only one."""
     votes: Counter[str] = Counter()
     for cell, count in cells.items():
         for _, own in _codes(cell, "mixed"):

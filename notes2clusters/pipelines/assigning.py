@@ -11,6 +11,7 @@ from scipy import sparse
 
 from notes2clusters.clustering import GroupClustering, Method
 from notes2clusters.clustering.placing import place
+from notes2clusters.embedding.concepts import indicator
 from notes2clusters.exports import CLUSTERED_SECTIONS, Source, read_visits
 from notes2clusters.exports.visits import ALL_VISITS, specialty_key
 from notes2clusters.parallel import one_thread
@@ -130,21 +131,20 @@ class Assigner:
         placed = place(vectors, self.vectors[name], group.partitions[method or group.method].labels)
         is_like = placed.squared_distance <= group.reach
         similar = self.members[name][placed.neighbours]
-        starts = np.arange(len(similar) + 1) * similar.shape[1]
-        voters = sparse.csr_array(
-            (np.repeat(is_like, similar.shape[1]).astype(np.int32), similar.ravel(), starts),
-            (len(similar), len(self.ids)),
+        voters = indicator(
+            np.where(is_like, np.arange(len(similar)), -1).repeat(similar.shape[1]), len(similar)
+        ).T
+        codes, advice = (
+            sparse.csr_array(voters) @ own[similar.ravel()] for own in (self.codes, self.advice)
         )
+        advice += sparse.csr_array(is_like[:, None]) @ self.usual[name]
         return {
             "cluster": (placed.labels + 1) * is_like,
             "excluded": np.where(is_like, "", "unlike any cluster"),
             "confidence": np.where(is_like, placed.confidence.round(3), np.nan),
             "similar_visits": [" | ".join(ids) for ids in self.ids[similar[:, :_LISTED]]],
-            "likely_diagnoses": _commonest(voters @ self.codes, self.code_names),
-            "likely_recommendations": _commonest(
-                voters @ self.advice + sparse.csr_array(is_like[:, None]) @ self.usual[name],
-                self.terms,
-            ),
+            "likely_diagnoses": _commonest(codes, self.code_names),
+            "likely_recommendations": _commonest(advice, self.terms),
         }
 
 

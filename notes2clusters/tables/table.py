@@ -23,7 +23,6 @@ class Table:
     rows: np.ndarray  # each row's number as a spreadsheet shows it
     path: Path
     has_header: bool = True  # if not, the names are "column 1", "column 2"...
-    empty_rows: int = 0
     format: str = ""
     encoding: str = ""
     delimiter: str = ""
@@ -64,7 +63,7 @@ def from_columns(
     wanted = occupied & ~repeats_header
     if not wanted.all():
         kept = {name: cells.filter(wanted) for name, cells in kept.items()}
-    return replace(table, columns=kept, rows=rows[wanted], empty_rows=int((~occupied).sum()))
+    return replace(table, columns=kept, rows=rows[wanted])
 
 
 def header_row(grid: list[pa.Array], known: KnownHeaders | None) -> int | None:

@@ -57,13 +57,11 @@ def _find(
     words = scanner.words(*tokens)
     matches = trie.match(words, numbers, scanner.pos)
     start, nested = matches[:, matching.START], matches[:, matching.NESTED] > 0
-    sentence = np.cumsum(words.opens_sentence, dtype=np.int32)[start]
     mentions = Mentions(
         np.searchsorted(start, words.document_starts),
         matches[:, matching.TERM].copy(),
         matches[:, matching.STATUS].astype(np.uint8),
         nested,
-        np.diff(sentence, prepend=0) > 0,
     )
     edges = np.zeros(len(words.reading) + 1, np.int8)
     longest = matches[~nested]

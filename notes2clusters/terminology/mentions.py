@@ -37,15 +37,12 @@ class Mentions:
     status : uint8 array of shape (n_mentions,)
     nested : bool array of shape (n_mentions,)
         False for a longest match; true for the terms inside it, which directly follow it.
-    opens_sentence : bool array of shape (n_mentions,)
-        True for the first mention of each sentence.
     """
 
     visit_starts: np.ndarray
     term: np.ndarray
     status: np.ndarray
     nested: np.ndarray
-    opens_sentence: np.ndarray
 
     @property
     def n_visits(self) -> int:
@@ -74,9 +71,7 @@ class Mentions:
         lengths = self.visit_starts[visits + 1] - self.visit_starts[visits]
         starts = np.concatenate([[0], np.cumsum(lengths)])
         rows = np.repeat(self.visit_starts[visits] - starts[:-1], lengths) + np.arange(starts[-1])
-        return Mentions(
-            starts, self.term[rows], self.status[rows], self.nested[rows], self.opens_sentence[rows]
-        )
+        return Mentions(starts, self.term[rows], self.status[rows], self.nested[rows])
 
     @staticmethod
     def concatenate(parts: Sequence["Mentions"]) -> "Mentions":
@@ -87,5 +82,4 @@ class Mentions:
             np.concatenate([part.term for part in parts]),
             np.concatenate([part.status for part in parts]),
             np.concatenate([part.nested for part in parts]),
-            np.concatenate([part.opens_sentence for part in parts]),
         )

@@ -76,7 +76,7 @@ def _by_ending(form: str, lemma: str) -> tuple[Candidate, ...]:
             prior=-0.3 if only_verb else -0.8
         )
     if form.endswith("ing") and len(form) > 5:
-        noun = Candidate(form, Pos.NOUN.value, SINGULAR, Flag.GERUND.value, -2.5 * only_verb)
+        noun = Candidate(form, Pos.NOUN.value, SINGULAR, prior=-2.5 * only_verb)
         return noun, verb._replace(prior=0.0 if only_verb else -1.2)
     if only_verb:
         return (verb,)

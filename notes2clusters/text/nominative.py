@@ -1,9 +1,10 @@
 """The dictionary form of a noun phrase: "lewej komory serca" gives "lewa komora serca"."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from notes2clusters.text import polish
+from notes2clusters.text.polish.dictionary import paradigm, tag_bits
 from notes2clusters.text.tagged import (
     ANY_AGREEMENT,
     GENDERS,
@@ -82,13 +83,11 @@ def _inflected(form: str, lemma: str, pos: int, target: int) -> str:
         if singular:
             return lemma
         plurals = [
-            own
-            for own, tag in polish.paradigm(lemma)
-            if tag[:5] == "subst" and polish.tag_bits(tag) & target
+            own for own, tag in paradigm(lemma) if tag[:5] == "subst" and tag_bits(tag) & target
         ]
         return plurals[0] if plurals else lemma[:-1] + "a" if lemma.endswith("ie") else lemma
     # Built from the form, so that a comparative stays one.
-    stem = polish.adjective_stem(form)
+    stem = _adjective_stem(form)
     soft = stem.endswith(("k", "g"))
     if target & agreement_bits(numbers=["sg"], genders=["f"]):
         return stem + "a"
@@ -97,9 +96,15 @@ def _inflected(form: str, lemma: str, pos: int, target: int) -> str:
     if target & agreement_bits(genders=["m1"]):
         virile = [
             own
-            for own, tag in polish.paradigm(lemma)
-            if tag[:3] == "adj" and tag.endswith("pos") and polish.tag_bits(tag) & target
+            for own, tag in paradigm(lemma)
+            if tag[:3] == "adj" and tag.endswith("pos") and tag_bits(tag) & target
         ]
         if virile:
             return virile[0]
     return stem + ("ie" if soft else "e")
+
+
+def _adjective_stem(form: str) -> str:
+    """An adjective without its ending: "lewego" gives "lew", "wysokiej" "wysok", "tanich" "tani"."""
+    stem = re.sub(r"(?:ego|emu|ymi|ych|ym|ej|[aeyą]|(?<=i)(?:mi|ch|m))$", "", form)
+    return re.sub(r"(?<=[kg])i$", "", stem)

@@ -36,11 +36,8 @@ class Flag(IntFlag):
     NEGATED = 1  # fused negation; the lemma is the positive one: "niebolesny" -> "bolesny"
     UNKNOWN = 2  # in no dictionary; lemma and part of speech are guessed
     NAME_LIKE = 4  # the dictionary has this form as a name too
-    REPAIRED = 8  # diacritics or a typo were corrected
-    EXPANDED = 16  # a word of an abbreviation's expansion
-    ACRONYM = 32  # written in capitals and not inflected: "EKG", "POChP"
-    PROPER = 64  # a proper noun that may stand in a term: "Hashimoto", "Blumberga"
-    GERUND = 128  # a Polish verbal noun, or an English form in -ing
+    ACRONYM = 8  # written in capitals and not inflected: "EKG", "POChP"
+    PROPER = 16  # a proper noun that may stand in a term: "Hashimoto", "Blumberga"
 
 
 class Boundary(IntFlag):
@@ -157,16 +154,6 @@ class TaggedText:
     boundaries: np.ndarray
     document_starts: np.ndarray
     offsets: np.ndarray | None = None
-
-    @property
-    def n_documents(self) -> int:
-        return len(self.document_starts) - 1
-
-    @property
-    def sentence_starts(self) -> np.ndarray:
-        """The first token of every sentence, followed by the number of tokens."""
-        starts = np.flatnonzero(self.boundaries & np.uint8(Boundary.SENTENCE))
-        return np.append(starts, len(self.tokens))
 
     def document(self, index: int) -> list[Reading]:
         """The readings of one document's tokens."""

@@ -80,15 +80,7 @@ class Tagger(BaseEstimator):
             counts = np.zeros(len(distinct))
             for part, own in zip(cut, numbers, strict=True):
                 counts[own] += np.bincount(part.chunks, minlength=len(own))
-            per_word = np.bincount(
-                pieces[:, lattice.WORD] + 1,
-                np.repeat(counts, np.diff(chunk_starts)),
-                len(words) + 1,
-            )
-            written: Counter[str] = Counter()
-            for (text, pos, _), count in zip(words, per_word[1:].tolist(), strict=True):
-                if pos is None:
-                    written[text] += int(count)
+            written = _written_counts(words, pieces, np.repeat(counts, np.diff(chunk_starts)))
             self.vocabulary_ = Vocabulary(self.language, self.protected).fit(written)
         readings, paths = self._lattice(chunk_starts, pieces, words)
         module = LANGUAGES[self.language]
@@ -146,11 +138,8 @@ class Tagger(BaseEstimator):
             )
             table.append((len(rows), len(found), text.istitle() and text.isalpha(), joins))
             for form, one in found:
-                if expanded:  # an abbreviation does not show its case
-                    one = one._replace(
-                        agreement=ANY_AGREEMENT, flags=one.flags | Flag.EXPANDED.value
-                    )
-                rows.append(Reading(text, form, one.lemma, one.pos, one.agreement, one.flags))
+                bits = ANY_AGREEMENT if expanded else one.agreement  # an abbreviation shows no case
+                rows.append(Reading(text, form, one.lemma, one.pos, bits, one.flags))
                 priors.append(one.prior)
         readings = Readings.from_rows(rows)
         # A capital favours a proper noun, unless it only opens the sentence.
@@ -166,3 +155,15 @@ class Tagger(BaseEstimator):
             readings.agreement,
             LANGUAGES[self.language].CONTEXT,
         )
+
+
+def _written_counts(
+    words: list[_Word], pieces: np.ndarray, piece_counts: np.ndarray
+) -> Counter[str]:
+    """How often each word is written. Line breaks are word -1."""
+    counts = np.bincount(pieces[:, lattice.WORD] + 1, piece_counts, len(words) + 1)[1:]
+    written: Counter[str] = Counter()
+    for (text, pos, _), count in zip(words, counts.tolist(), strict=True):
+        if pos is None:
+            written[text] += int(count)
+    return written

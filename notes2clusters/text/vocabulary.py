@@ -100,11 +100,7 @@ class Vocabulary(BaseEstimator):
         if written[0].isupper() and any(one.flags & _PROPER for one in known):
             # "Glowa" may be "głowa", but "Nowak" is not a typo of anything.
             repairs = [into for into in repairs if into in self.sound_ and not into.isascii()]
-        found = [
-            (into, one._replace(flags=one.flags | Flag.REPAIRED.value))
-            for into in repairs
-            for one in self._candidates(into)
-        ] or [(form, one) for one in self._candidates(form)]
+        found = [(own, one) for own in repairs or [form] for one in self._candidates(own)]
         may_be_name = max(one.flags & Flag.NAME_LIKE.value for _, one in found)
         if may_be_name and not repairs and not is_established(form, self._module):
             may_be_name |= _PROPER  # its other readings are obsolete words

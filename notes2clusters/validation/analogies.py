@@ -129,7 +129,6 @@ def validate_embeddings(
         vocabularies=pd.DataFrame(vocabularies),
         examples=examples,
         example_vectors=example_vectors,
-        visits=next(iter(mentions.values())).n_visits,
         sampled_visits=next(iter(sample.values())).n_visits,
         memr_rule=memr_rule,
     )

@@ -35,8 +35,8 @@ class Validation:
     examples
         Pairs to draw: `section`, `vectors`, `category`, the term rows `first` and `second`, and
         `place`, which is their row in `example_vectors[vectors]`, of shape (n, 2, dimension).
-    visits, sampled_visits
-        Visits in the run, and those that the headline's vectors were learned from.
+    sampled_visits
+        The visits that the headline's vectors were learned from.
     memr_rule
         Whether a question's own terms were candidates.
     """
@@ -48,7 +48,6 @@ class Validation:
     vocabularies: pd.DataFrame
     examples: pd.DataFrame
     example_vectors: dict[str, np.ndarray]
-    visits: int
     sampled_visits: int
     memr_rule: bool
 

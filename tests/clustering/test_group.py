@@ -25,6 +25,11 @@ def test_exactly_k_in_any_row_order(estimator, count):
     np.testing.assert_array_equal(estimator(count).fit_predict(NOISE[:120][::-1])[::-1], labels)
 
 
+def test_outliers_take_no_clusters_place():
+    outliers = 30 * np.random.default_rng(2).normal(size=(6, 12))
+    np.testing.assert_array_equal(MMCD(5).fit_predict(np.vstack([POINTS, outliers]))[:-6], PLANTED)
+
+
 def test_planted_clusters_are_clear_and_stable():
     group = cluster_group(POINTS, MMCD())
     assert [own.verdict for own in group.partitions.values()] == ["clear"] * 3

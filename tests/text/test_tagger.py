@@ -48,7 +48,10 @@ def test_numbers_units_and_dosing():
 
 def test_abbreviations_dots_end_no_sentence_but_lines_do():
     tagged = tag(["Kaszel od ok. 3 tyg. po wit. D. Katar\nBól,\nświąd"])
-    assert [tagged.readings.form[tagged.tokens[at]] for at in tagged.sentence_starts[:-1]] == [
+    assert [
+        tagged.readings.form[tagged.tokens[at]]
+        for at in np.flatnonzero(tagged.boundaries & Boundary.SENTENCE)
+    ] == [
         "kaszel",
         "katar",
         "ból",

@@ -1,14 +1,11 @@
-"""Polish: Morfeusz's readings, and guesses for the words that it lacks."""
+"""Morfeusz's readings as candidates."""
 
-import itertools
 import re
 import threading
-from collections.abc import Collection, Iterator
 from functools import cache, lru_cache
 from typing import Any
 
 from notes2clusters.errors import UserError
-from notes2clusters.text import language
 from notes2clusters.text.language import Candidate
 from notes2clusters.text.tagged import (
     ANY_AGREEMENT,
@@ -52,44 +49,7 @@ _RARE = re.compile(
 _VIRILE_PLURAL = agreement_bits(["nom"], ["pl"], ["m1"])
 _PERSONS = {"nazwisko", "imię", "człon_nazwiska", "patronimicum", "przydomek", "pseudonim"}
 _ADJECTIVE_ENDING = re.compile(r"(?:ego|emu|ymi|ych|ym|ej|[aeyąi])$")
-_UNKNOWN_ADJECTIVE = re.compile(
-    r"(.{3,}(?:ow|czn|ln|yjn|ijn|arn|tn|nn|ywn|ist|dn|żn|an|on))(ego|emu|ymi|ych|ym|ej|[aeyą])"
-)
 _ADJECTIVAL = re.compile(r"(?:n[aey]|[sc]k(?:a|ie?)|ow[aey]|[łr]e|ły|ąc[aey])$")
-_NOUN_ENDING = re.compile(r"(.{3,}?)(ami|ach|owi|om|em|ów|[aeiyuęąo])?")
-
-_NOMINAL = [Pos.NOUN, Pos.ADJECTIVE, Pos.PARTICIPLE, Pos.DETERMINER, Pos.PRONOUN, Pos.NUMBER]
-_MODIFIERS = [Pos.ADJECTIVE, Pos.PARTICIPLE, Pos.DETERMINER]
-_VERBS = [Pos.VERB, Pos.AUXILIARY]
-CONTEXT = language.context_scores(
-    [
-        (language.AGREE, [Pos.PREPOSITION], _NOMINAL, 2.0),
-        (language.DISAGREE, [Pos.PREPOSITION], _NOMINAL, -3.0),
-        (language.ALWAYS, [Pos.PREPOSITION], [*_VERBS, Pos.CONJUNCTION, Pos.PUNCTUATION], -4.0),
-        (language.AGREE, _MODIFIERS, [Pos.NOUN], 2.5),
-        (language.DISAGREE, _MODIFIERS, [Pos.NOUN], -0.5),
-        (language.AGREE, _MODIFIERS, _MODIFIERS, 1.2),
-        (language.AGREE, [Pos.NOUN], [Pos.ADJECTIVE, Pos.PARTICIPLE], 2.8),
-        (language.DISAGREE, [Pos.NOUN], _MODIFIERS, -0.5),
-        # A modifier that no noun follows or precedes is more likely a noun or pronoun itself.
-        (language.ALWAYS, _MODIFIERS, [pos for pos in Pos if pos not in _NOMINAL], -1.3),
-        (language.GENITIVE_NEXT, [Pos.NOUN, Pos.NUMBER, Pos.UNIT], [Pos.NOUN], 1.5),
-        (language.GENITIVE_NEXT, [Pos.NOUN, Pos.NUMBER], _MODIFIERS, 0.7),
-        (language.GENITIVE_NEXT, _MODIFIERS, [Pos.NOUN], 0.5),
-        (language.ALWAYS, [Pos.NOUN], [Pos.NOUN], -0.7),
-        (language.NOMINATIVE_NEXT, [Pos.PUNCTUATION, Pos.CONJUNCTION], _NOMINAL, 1.0),
-        (language.OBJECT_NEXT, _VERBS, _NOMINAL, 0.8),
-        (
-            language.LOCATIVE_NEXT,
-            [p for p in Pos if p not in (Pos.PREPOSITION, *_MODIFIERS)],
-            [Pos.NOUN],
-            -2.0,
-        ),
-        (language.ALWAYS, [Pos.VERB], [Pos.VERB], -1.0),
-        (language.ALWAYS, [Pos.PARTICLE, Pos.PRONOUN], _VERBS, 1.0),
-        (language.ALWAYS, [Pos.ADVERB], [*_VERBS, Pos.ADJECTIVE, Pos.PARTICIPLE], 0.7),
-    ]
-)
 
 _lock = threading.Lock()  # Morfeusz is not thread-safe
 
@@ -145,7 +105,7 @@ def look_up(form: str) -> tuple[Candidate, ...]:
         new = _candidate(form, lemma.partition(":")[0], kind, tag, names)
         if labels and all(map(_RARE.match, labels)):
             new = new._replace(prior=new.prior - 2.5)
-        key = new.lemma, new.pos, new.flags & ~Flag.GERUND.value
+        key = new.lemma, new.pos, new.flags
         if old := found.get(key):
             new = old._replace(
                 agreement=old.agreement | new.agreement, prior=max(old.prior, new.prior)
@@ -167,10 +127,7 @@ def _candidate(form: str, lemma: str, kind: str, tag: str, names: list[str]) -> 
     (pos, prior), bits, flags = _CLASSES[kind], tag_bits(tag), 0
     classes = word_classes("pl")
     if kind == "ger":
-        lemma, flags = (
-            re.sub(r"(?:(?<=i)(?:ami|ach|em|om|a|u)|ń)$", _gerund_ending, form),
-            Flag.GERUND.value,
-        )
+        lemma = re.sub(r"(?:(?<=i)(?:ami|ach|em|om|a|u)|ń)$", _gerund_ending, form)
         prior -= 1.5 * (":pl:" in tag)
     elif pos == Pos.PARTICIPLE:
         lemma = _ADJECTIVE_ENDING.sub("y", re.sub(r"eni$", "ony", form))
@@ -201,69 +158,8 @@ def _gerund_ending(match: re.Match[str]) -> str:
     return "nie" if match[0] == "ń" else "e"
 
 
-def guess(form: str, attested: Collection[str]) -> tuple[Candidate, ...]:
-    """Inflect the word like a model word, chosen by its ending and its attested relatives."""
-    if (adjective := _UNKNOWN_ADJECTIVE.fullmatch(form)) and _is_adjective(adjective[1], attested):
-        return _like(f"now{adjective[2]}", "nowy", f"{adjective[1]}y")
-    if form.endswith("ie") and len(form) > 5:
-        softened = re.sub(
-            r"(cie|dzie|ie)$", lambda end: {"cie": "t", "dzie": "d"}.get(end[0], ""), form
-        )
-        if not any(form[:-1] + ending in attested for ending in "aęi"):
-            feminine = _is_feminine(softened, attested)
-            return (
-                _like("witaminie", "witamina", f"{softened}a")
-                if feminine
-                else _like("syropie", "syrop", softened)
-            )
-    noun = _NOUN_ENDING.fullmatch(form)
-    stem, ending = (noun[1], noun[2] or "") if noun and len(form) > 4 else (form, "")
-    if ending and _is_feminine(stem, attested):
-        model = "alergi" if stem[-1] in "ij" else "witamin"
-        found = _like(
-            model + ending.replace("i", "y") * (model == "witamin") + ending * (model == "alergi"),
-            f"{model}a",
-            f"{stem}a",
-        )
-    elif ending in ("u", "em", "owi", "ów", "ami", "ach", "om") or stem in attested:
-        found = _like(
-            f"syrop{ending.replace('i', 'y') if ending == 'i' else ending}", "syrop", stem
-        )
-        found = found or ((Candidate(stem, Pos.NOUN.value),) if ending == "a" else ())
-    else:
-        found = ()
-    return found or (Candidate(form, Pos.NOUN.value),)
-
-
-def _is_adjective(stem: str, attested: Collection[str]) -> bool:
-    return not stem.endswith(("an", "on")) or any(
-        stem + end in attested for end in ("ego", "ych", "ej", "e", "ym")
-    )
-
-
-def _is_feminine(stem: str, attested: Collection[str]) -> bool:
-    if (
-        stem + "u" in attested
-        or stem + "em" in attested
-        or (stem in attested and not stem.endswith(("yn", "in")))
-    ):
-        return False
-    return stem.endswith(("yn", "in", "oz", "az", "i", "j")) or any(
-        stem + end in attested for end in "aęą"
-    )
-
-
-def _like(model_form: str, model: str, lemma: str) -> tuple[Candidate, ...]:
-    same = [one for one in look_up(model_form) if one.lemma == model and not one.flags]
-    return tuple(
-        one._replace(lemma=lemma, prior=0.0)
-        for one in same
-        if one.pos == (Pos.ADJECTIVE if model == "nowy" else Pos.NOUN)
-    )
-
-
 def without_negation(form: str, candidate: Candidate) -> Candidate:
-    """ "Niepowiększony" is "powiększony", negated. "Niewielki" and "niewydolność" stay whole."""
+    """Read "niepowiększony" as "powiększony", negated. "Niewielki" stays whole."""
     if not candidate.lemma.startswith("nie") or candidate.pos not in (
         Pos.ADJECTIVE,
         Pos.PARTICIPLE,
@@ -276,34 +172,10 @@ def without_negation(form: str, candidate: Candidate) -> Candidate:
     return candidate
 
 
-# Where Polish spelling allows each marked letter.
-_MARKABLE = re.compile(
-    r"[ae](?=[bcdgkpstzl]|$)|[cns](?![aeiouyz])|l(?!i)|o(?=[^aeiouy])|(?<![cs])z"
-)
-_MARKED = {"a": "ą", "e": "ę", "c": "ć", "n": "ń", "s": "ś", "l": "ł", "o": "ó", "z": "żź"}
-_MOST_MARKS = 4
-
-
-def respellings(form: str) -> Iterator[str]:
-    """The fewest marks first."""
-    places = [match.start() for match in _MARKABLE.finditer(form)][:8]
-    for count in range(1, _MOST_MARKS + 1):
-        for chosen in itertools.combinations(places, count):
-            options = [
-                _MARKED[letter] if at in chosen else letter for at, letter in enumerate(form)
-            ]
-            yield from map("".join, itertools.product(*options))
-
-
+@lru_cache(maxsize=2**16)
 def is_first_name(form: str) -> bool:
     return any("imię" in names for _, _, _, names, _ in _analyse(form))
 
 
 def versions() -> dict[str, str]:
     return {"morfeusz_dictionary": _morfeusz().dict_id()}
-
-
-def adjective_stem(form: str) -> str:
-    """An adjective without its ending: "lewego" gives "lew", "wysokiej" "wysok", "tanich" "tani"."""
-    stem = re.sub(r"(?:ego|emu|ymi|ych|ym|ej|[aeyą]|(?<=i)(?:mi|ch|m))$", "", form)
-    return re.sub(r"(?<=[kg])i$", "", stem)
