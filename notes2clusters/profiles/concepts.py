@@ -59,7 +59,7 @@ def distinctive_concepts(records: Records, labels: np.ndarray) -> pd.DataFrame:
             counts["count"] / size,
             (counts["total"] - counts["count"] + 1) / (len(labels) - size + 2),
         )
-        weight = counts["label"].map(_TELLING).fillna(1).astype(float)
+        weight = counts["label"].map(_TELLING).astype(float).fillna(1)
         weight = np.where(counts["words"] > 1, 1.25 * np.maximum(weight, 0.8), weight)
         weight = np.where(counts["adjective"], 0.3 * weight, weight)
         score = weight * share * np.log(share / elsewhere.clip(lower=0.01))
@@ -82,7 +82,9 @@ def distinctive_concepts(records: Records, labels: np.ndarray) -> pd.DataFrame:
     )
     by = ["cluster", "section", "status"]
     ranked = _without_echoes(ranked.groupby(by).head(40), by)
-    return ranked[ranked.groupby(by).cumcount() < ranked["status"].map(_SHOWN).fillna(3)]
+    return ranked[
+        ranked.groupby(by).cumcount() < ranked["status"].map(_SHOWN).astype(float).fillna(3)
+    ]
 
 
 def cluster_names(concepts: pd.DataFrame) -> dict[int, str]:

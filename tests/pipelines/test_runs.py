@@ -84,6 +84,15 @@ def test_a_lone_text_column_is_enough_and_skipped_specialties_say_why(cardiology
     assert "figure-map" in page and "figure-doctors" not in page
 
 
+@pytest.mark.parametrize("n_patients", [1, 5, 6, 24])
+def test_a_report_is_written_when_clusters_have_little_to_show(cardiology, tmp_path, n_patients):
+    frame = cardiology[:24].assign(patient_id=np.arange(24) % n_patients)
+    results = run(frame, tmp_path / "run", clusters=6)
+    assert results.clusters["cluster"].nunique() == 6
+    assert (results.profiles["patients"] >= 5).all()
+    assert (tmp_path / "run/report/index.html").exists()
+
+
 def test_a_report_is_written_when_every_specialty_is_skipped(cardiology, tmp_path):
     assert run(cardiology[:12], tmp_path / "run").clusters["cluster"].isna().all()
     assert "No specialty has enough" in (tmp_path / "run/report/index.html").read_text(
