@@ -1,6 +1,6 @@
 """Choose the diseases' vectors: from a file, or from the paper's grid of embeddings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -17,22 +17,13 @@ from notes2clusters.settings import DiseaseSettings
 from notes2clusters.tables import normalise_header, read_table
 from notes2clusters.validation.known_pairs import pairs_in_top
 
-_GRIDS: dict[str, dict[str, Sequence[Any]]] = {
-    "skipgram": {
-        "sequences": KINDS,
-        "dimension": (30, 10),
-        "window": (5, 2),
-        "negative": (5, 2),
-        "sample": (0, 0.001),
-    },
-    "cbow": {
-        "sequences": KINDS,
-        "dimension": (30, 10),
-        "window": (5, 2),
-        "negative": (5, 2),
-        "sample": (0, 0.001),
-    },
-    "glove": {"sequences": KINDS, "dimension": (30, 10), "window": (5, 2)},
+_Grid = Mapping[str, Sequence[Any]]
+_WINDOWED: _Grid = {"sequences": KINDS, "dimension": (30, 10), "window": (5, 2)}
+_WORD2VEC: _Grid = {**_WINDOWED, "negative": (5, 2), "sample": (0, 0.001)}
+_GRIDS: dict[str, _Grid] = {
+    "skipgram": _WORD2VEC,
+    "cbow": _WORD2VEC,
+    "glove": _WINDOWED,
     "mca": {"dimension": (30, 2, 5, 10, 15, 20, 25, 40, 50)},
 }
 
