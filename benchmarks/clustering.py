@@ -25,7 +25,7 @@ from notes2clusters.clustering import (
     ward_linkage,
 )
 from notes2clusters.clustering.stability import Stability
-from notes2clusters.clustering.ward import cut
+from notes2clusters.clustering.tree import cut
 from notes2clusters.parallel import available_cores, workers
 
 SCALES, TRIES, NVI_TRIES = np.logspace(-1, 0.5, 40), 200, 40

@@ -15,7 +15,7 @@ import notes2clusters
 from benchmarks import harness
 from benchmarks.clustering import PUBLISHED
 from notes2clusters.clustering import Ward, nvi
-from notes2clusters.clustering.estimators import kmeans
+from notes2clusters.clustering.kmeans import kmeans
 from notes2clusters.embedding.codes import skipgram
 from notes2clusters.embedding.sequences import Sequences
 from notes2clusters.neighbours import unit_rows

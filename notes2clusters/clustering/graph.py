@@ -33,9 +33,8 @@ class NeighbourGraphs:
         # Such a pair is closer than one of its two reaches, so it is in a list of neighbours.
         near = self.distances[:, :k] ** 2 < reach[:, None] * reach[self.rows[:, :k]] * (1 - 1e-5)
         pairs = np.hstack([[np.nonzero(near)[0], self.rows[:, :k][near]], self.tree])
-        first, second = np.divmod(
-            np.unique(pairs.min(axis=0) * n_nodes + pairs.max(axis=0)), n_nodes
-        )
+        edges = np.unique(pairs.min(axis=0) * n_nodes + pairs.max(axis=0))
+        first, second = np.divmod(edges, n_nodes)
         weights = np.maximum(1 - self._distances(first, second) / self.longest, 1e-6)
         upper = sparse.csr_array((weights, (first, second)), shape=(n_nodes, n_nodes))
         return sparse.csr_array(upper + upper.T)
@@ -67,18 +66,15 @@ class NeighbourGraphs:
             seeking = component != np.bincount(component).argmax()
             unsure = seeking & ~listed & (self.distances[:, -1] < shortest[component])
             for number in np.unique(component[unsure]):
-                asking, others = (
-                    np.flatnonzero(unsure & (component == number)),
-                    np.flatnonzero(component != number),
-                )
+                asking = np.flatnonzero(unsure & (component == number))
+                others = np.flatnonzero(component != number)
                 rows, squared = nearest(self._rough[others], 1, self._rough[asking])
                 target[asking], length[asking] = others[rows[:, 0]], squared[:, 0] / 2
             order = own[seeking][np.lexsort((length[seeking], component[seeking]))]
             best = order[np.diff(component[order], prepend=-1) > 0]
             found = sparse.coo_array((1 + length[best], (best, target[best])), shape=tree.shape)
-            tree = minimum_spanning_tree(
-                sparse.csr_matrix(tree + found)
-            ).tocoo()  # ties may close a cycle
+            # Ties may close a cycle, which this opens again.
+            tree = minimum_spanning_tree(sparse.csr_matrix(tree + found)).tocoo()
             component = connected_components(tree, directed=False)[1]
         return np.array([tree.row, tree.col], np.int64)
 

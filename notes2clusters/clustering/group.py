@@ -4,14 +4,19 @@ from itertools import combinations
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score
 
-from notes2clusters.clustering import ward
-from notes2clusters.clustering.estimators import MMCD, KMeans, Ward, centroids, elbow
+from notes2clusters.clustering.elbow import elbow
+from notes2clusters.clustering.kmeans import KMeans
 from notes2clusters.clustering.labels import canonical, nvi
-from notes2clusters.clustering.results import GroupClustering, Method, Skipped
+from notes2clusters.clustering.mmcd import MMCD
+from notes2clusters.clustering.results import GroupClustering, Method, Partition, Skipped
 from notes2clusters.clustering.stability import Stability
+from notes2clusters.clustering.tree import dendrogram
 from notes2clusters.clustering.trust import Judge
+from notes2clusters.clustering.ward import Ward
+from notes2clusters.groups import centroids
 from notes2clusters.neighbours import distinct_rows, nearest
 from notes2clusters.parallel import default_workers, thread_map
 
@@ -30,85 +35,52 @@ def cluster_group(
     min_visits: int = 20,
     most_exact: int = MOST_EXACT,
 ) -> GroupClustering | Skipped:
-    """Cluster `vectors`. The unfitted `mmcd` also gives the other methods `n_clusters` and `seed`."""
+    """Cluster `vectors`. The unfitted `mmcd` also gives the other methods `n_clusters` and `seed`.
+
+    Equal visits are one weighted point. k-means clusters the points; Ward and MMCD cluster nodes,
+    which are the points or, above `most_exact`, their representatives.
+    """
     wanted, seed = mmcd.n_clusters, mmcd.seed
-    if len(vectors) < max(min_visits, wanted or 0):
-        return Skipped("too_small", len(vectors), max(min_visits, wanted or 0))
+    if len(vectors) < (needed := max(min_visits, wanted or 0)):
+        return Skipped("too_small", len(vectors), needed)
     first, distinct_of, weights = distinct_rows(vectors)
-    if len(first) < (wanted or FEWEST_DISTINCT):
-        return Skipped("uniform", len(first), wanted or FEWEST_DISTINCT)
+    if len(first) < (needed := wanted or FEWEST_DISTINCT):
+        return Skipped("uniform", len(first), needed)
     points, weights = vectors[first], weights.astype(float)
-    is_reduced = len(points) > most_exact
-    node_of = (
-        representatives(points, min(REPRESENTATIVES, most_exact), seed)
-        if is_reduced
-        else np.arange(len(points))
-    )
-    nodes = centroids(points, node_of, weights) if is_reduced else points
+    nodes, node_of = points, np.arange(len(points))
+    if is_reduced := len(points) > most_exact:
+        node_of = representatives(points, min(REPRESENTATIVES, most_exact), seed)
+        nodes = centroids(points, node_of, weights)
     node_weights = np.bincount(node_of, weights)
 
-    mmcd = MMCD(**mmcd.get_params())
-    by_ward, by_kmeans = Ward(wanted), KMeans(wanted, seed=seed)
-    fits = [
-        (mmcd, nodes, node_weights),
-        (by_ward, nodes, node_weights),
-        (by_kmeans, points, weights),
-    ]
+    mmcd, ward, kmeans = clone(mmcd), Ward(wanted), KMeans(wanted, seed=seed)
+    fits = [(mmcd, nodes, node_weights), (ward, nodes, node_weights), (kmeans, points, weights)]
     thread_map(lambda fit: fit[0].fit(fit[1], sample_weight=fit[2]), fits)
     labels: dict[Method, np.ndarray] = {
         "mmcd": mmcd.labels_[node_of],
-        "ward": by_ward.labels_[node_of],
-        "kmeans": by_kmeans.labels_,
+        "ward": ward.labels_[node_of],
+        "kmeans": kmeans.labels_,
     }
     judge = Judge(points, labels, mmcd.neighbours_, seed)
     partitions = judge.partitions_judged(distinct_of)
     curves = [
-        ("ward", by_ward, by_ward.distinct_of_[node_of]),
-        ("kmeans", by_kmeans, by_kmeans.distinct_of_),
+        *_elbow_rows("ward", ward, ward.distinct_of_[node_of], judge),
+        *_elbow_rows("kmeans", kmeans, kmeans.distinct_of_, judge),
     ]
-    elbows = pd.DataFrame(
-        {
-            "method": name,
-            "k": k,
-            "inertia": value,
-            "silhouette": judge.silhouette(model.cuts_[k][place]),
-        }
-        | {"chosen": k == elbow(model.inertias_)}
-        for name, model, place in curves
-        for k, value in model.inertias_.items()
-    )
-    agreement = pd.DataFrame(
-        {
-            "first": one,
-            "second": other,
-            **_agreement(partitions[one].labels, partitions[other].labels),
-        }
-        for one, other in combinations(partitions, 2)
-    )
-    place = mmcd.distinct_of_[node_of]
-    at_scales = [
-        labels["mmcd"]
-        if scale == mmcd.scale_
-        else canonical(mmcd.scan_.partitions[scale][place], weights)
-        for scale in mmcd.scan_.selected
-    ]
-    tree_labels = by_ward.labels_[np.unique(by_ward.distinct_of_, return_index=True)[1]]
-    tree = ward.dendrogram(
-        by_ward.linkage_, np.bincount(by_ward.distinct_of_, node_weights), tree_labels
-    )
+    leaf_weights = np.bincount(ward.distinct_of_, node_weights)
     return GroupClustering(
-        method,
-        partitions,
-        elbows,
-        agreement,
-        mmcd.scan_,
-        mmcd.scale_,
-        np.array(at_scales),
-        distinct_of,
-        sensitivity(mmcd),
-        tree,
-        len(nodes) if is_reduced else None,
-        _reach(points, judge.rows),
+        method=method,
+        partitions=partitions,
+        elbow=pd.DataFrame(curves),
+        agreement=_agreements(partitions),
+        scan=mmcd.scan_,
+        leading_scale=mmcd.scale_,
+        scale_partitions=_at_selected_scales(mmcd, node_of, weights),
+        distinct_of=distinct_of,
+        sensitivity=sensitivity(mmcd),
+        dendrogram=dendrogram(ward.linkage_, leaf_weights, ward.distinct_labels_),
+        n_representatives=len(nodes) if is_reduced else None,
+        reach=_reach(points, judge.rows),
     )
 
 
@@ -120,17 +92,50 @@ def representatives(points: np.ndarray, count: int, seed: int) -> np.ndarray:
 
 def sensitivity(mmcd: MMCD) -> pd.DataFrame:
     """How a fitted MMCD's clusters change with the graph's k, at the same number of clusters."""
-    leading = mmcd.labels_[np.unique(mmcd.distinct_of_, return_index=True)[1]]
 
     def row(k: int) -> dict[str, float]:
-        labels = (
-            leading
-            if k == mmcd.neighbours_
-            else Stability(mmcd.graphs_.graph(k)).exactly(mmcd.n_clusters_, mmcd.seed)
-        )
-        return {"neighbours": k, "n_clusters": int(labels.max()) + 1, **_agreement(leading, labels)}
+        labels = mmcd.distinct_labels_
+        if k != mmcd.neighbours_:
+            labels = Stability(mmcd.graphs_.graph(k)).exactly(mmcd.n_clusters_, mmcd.seed)
+        agreement = _agreement(mmcd.distinct_labels_, labels)
+        return {"neighbours": k, "n_clusters": int(labels.max()) + 1, **agreement}
 
     return pd.DataFrame(thread_map(row, sorted({*_SENSITIVITY, mmcd.neighbours_})))
+
+
+def _elbow_rows(
+    method: Method, model: Ward | KMeans, row_of_point: np.ndarray, judge: Judge
+) -> list[dict[str, object]]:
+    return [
+        {
+            "method": method,
+            "k": k,
+            "inertia": inertia,
+            "silhouette": judge.silhouette(model.cuts_[k][row_of_point]),
+            "chosen": k == elbow(model.inertias_),
+        }
+        for k, inertia in model.inertias_.items()
+    ]
+
+
+def _at_selected_scales(mmcd: MMCD, node_of: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The points' clusters at each selected scale; at the leading one, after any merging down."""
+    row_of_point = mmcd.distinct_of_[node_of]
+    return np.array(
+        [
+            mmcd.labels_[node_of]
+            if scale == mmcd.scale_
+            else canonical(mmcd.scan_.partitions[scale][row_of_point], weights)
+            for scale in mmcd.scan_.selected
+        ]
+    )
+
+
+def _agreements(partitions: dict[Method, Partition]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"first": first, "second": second, **_agreement(one.labels, other.labels)}
+        for (first, one), (second, other) in combinations(partitions.items(), 2)
+    )
 
 
 def _agreement(first: np.ndarray, second: np.ndarray) -> dict[str, float]:

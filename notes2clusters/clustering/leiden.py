@@ -24,9 +24,8 @@ def optimise(
     algorithm on its own result `passes` times. Labels are below the number of nodes.
     """
     n_nodes, n_edges = flow.shape[0], flow.nnz
-    labels = np.tile(np.arange(n_nodes) if start is None else start, (len(seeds), 1)).astype(
-        np.int32
-    )
+    start = np.arange(n_nodes) if start is None else start
+    labels = np.tile(start.astype(np.int32), (len(seeds), 1))
     # The graph, and two buffers that the aggregated graphs take turns in.
     starts, ends = np.zeros((3, n_nodes + 1), np.uint32), np.zeros((3, n_edges), np.uint32)
     weights, masses = np.zeros((3, n_edges)), np.zeros((3, n_nodes))
@@ -64,16 +63,8 @@ def _tries(
             if not _refine(*graph, size, integers, reals):
                 break
             level = 2 if level == 1 else 1
-            size = _aggregate(
-                *graph,
-                size,
-                starts[level],
-                ends[level],
-                weights[level],
-                masses[level],
-                integers,
-                reals,
-            )
+            coarser = starts[level], ends[level], weights[level], masses[level]
+            size = _aggregate(*graph, size, *coarser, integers, reals)
             for node in range(len(own)):
                 node_of[node] = part[node_of[node]]
         for node in range(len(own)):
@@ -105,12 +96,8 @@ def _move_nodes(
     reals: np.ndarray,
 ) -> int:
     """Move nodes to their best clusters until none gains; return the number of clusters."""
-    cluster, members, queue, queued = (
-        integers[_CLUSTER],
-        integers[_SIZE],
-        integers[_QUEUE],
-        integers[_QUEUED],
-    )
+    cluster, members = integers[_CLUSTER], integers[_SIZE]
+    queue, queued = integers[_QUEUE], integers[_QUEUED]
     touched, free, total, link = integers[_TOUCHED], integers[_FREE], reals[_TOTAL], reals[_LINK]
     for node in range(size):
         total[node], members[node], queued[node] = 0.0, 0, 1
@@ -168,12 +155,8 @@ def _refine(
     reals: np.ndarray,
 ) -> bool:
     """Within each cluster, merge single nodes into connected parts; tell whether any merged."""
-    cluster, part, members, touched = (
-        integers[_CLUSTER],
-        integers[_PART],
-        integers[_SIZE],
-        integers[_TOUCHED],
-    )
+    cluster, part = integers[_CLUSTER], integers[_PART]
+    members, touched = integers[_SIZE], integers[_TOUCHED]
     total, link, merged = reals[_TOTAL], reals[_LINK], False
     for node in range(size):
         part[node], members[node], total[node] = node, 1, mass[node]
@@ -216,12 +199,8 @@ def _aggregate(
     reals: np.ndarray,
 ) -> int:
     """Make each part a node that starts in the part's cluster; return their number."""
-    cluster, part, following, head = (
-        integers[_CLUSTER],
-        integers[_PART],
-        integers[_NEXT],
-        integers[_HEAD],
-    )
+    cluster, part = integers[_CLUSTER], integers[_PART]
+    following, head = integers[_NEXT], integers[_HEAD]
     number, label_of, link = integers[_QUEUE], integers[_FREE], reals[_LINK]
     n_parts = 0
     for node in range(size):

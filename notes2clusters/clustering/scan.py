@@ -1,16 +1,15 @@
 """Scan a graph across Markov scales, and select the robust ones."""
 
-import importlib.util
 from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 from scipy import ndimage, sparse
 
+from notes2clusters.clustering import pygenstability_engine
 from notes2clusters.clustering.labels import canonical, pairwise_nvi
 from notes2clusters.clustering.results import MarkovScan
 from notes2clusters.clustering.stability import Stability
-from notes2clusters.errors import UserError
 from notes2clusters.parallel import default_workers, thread_map
 
 Engine = Literal["builtin", "pygenstability"]
@@ -36,43 +35,42 @@ def markov_scan(
     scales = np.asarray(scales, float)
     if scales.ndim != 1 or not len(scales) or not (scales > 0).all() or tries < 1:
         raise ValueError(f"Need positive scales and at least one try; got {tries} tries.")
-    stability = Stability(adjacency, continuous=continuous)
+    stability, indices = Stability(adjacency, continuous=continuous), range(len(scales))
+
+    def best_of(found: np.ndarray, index: int) -> np.ndarray:
+        return np.asarray(found[stability.values(found, scales[[index]])[0].argmax()])
 
     def optimise(index: int) -> tuple[np.ndarray, float]:
         found = stability.tries(scales[index], tries, (seed, index), passes=1 + (tries >= 50))
-        between = pairwise_nvi(found[:nvi_tries])
-        best = found[stability.values(found, scales[[index]])[0].argmax()]
-        return best, between.sum() / max(between.size - len(between), 1)
+        return best_of(found, index), _mean_between(pairwise_nvi(found[:nvi_tries]))
 
     def shared(partitions: np.ndarray) -> np.ndarray:
         return np.asarray(partitions[stability.values(partitions, scales).argmax(axis=1)])
 
     def improve(index: int) -> np.ndarray:
         found = stability.tries(scales[index], tries // 10, (seed, index, 1), best[index], passes=2)
-        return np.asarray(found[stability.values(found, scales[[index]])[0].argmax()])
+        return best_of(found, index)
 
     if engine == "pygenstability":
-        best, disagreement = _with_pygenstability(adjacency, scales, tries, nvi_tries, continuous)
-    else:
-        results = thread_map(optimise, range(len(scales)))
-        best, disagreement = (
-            shared(np.array([one for one, _ in results])),
-            np.array([nvi for _, nvi in results]),
+        best, disagreement = pygenstability_engine.best_partitions(
+            adjacency, scales, tries, nvi_tries, continuous
         )
+    else:
+        best, disagreement = map(np.array, zip(*thread_map(optimise, indices), strict=True))
+        best = shared(best)
         if tries >= 10:
-            best = shared(np.array(thread_map(improve, range(len(scales)))))
+            best = shared(np.array(thread_map(improve, indices)))
     partitions = np.array([canonical(labels) for labels in best])
     between = pairwise_nvi(partitions)
     block = block_nvi(between)
-    values = np.diag(stability.values(partitions, scales)).copy()
     return MarkovScan(
-        scales,
-        partitions,
-        values,
-        disagreement,
-        between,
-        block,
-        select_scales(block, disagreement, between),
+        scales=scales,
+        partitions=partitions,
+        stability=np.diag(stability.values(partitions, scales)).copy(),
+        nvi_tries=disagreement,
+        nvi_scales=between,
+        block_nvi=block,
+        selected=select_scales(block, disagreement, between),
     )
 
 
@@ -80,10 +78,7 @@ def block_nvi(between: np.ndarray) -> np.ndarray:
     """The mean NVI among the scales around each, smoothed (Schindler et al., 2023)."""
     radius = max(1, round(len(between) / 30))
     windows = [slice(max(0, at - radius), at + radius + 1) for at in range(len(between))]
-    pooled = [
-        between[own, own].sum() / max(between[own, own].size - len(between[own]), 1)
-        for own in windows
-    ]
+    pooled = [_mean_between(between[own, own]) for own in windows]
     return np.asarray(ndimage.gaussian_filter1d(np.array(pooled), radius / 2, mode="nearest"))
 
 
@@ -119,33 +114,6 @@ def scales_for(
     return np.geomspace(finest / 1.1, max(coarsest, 2 * finest), count)
 
 
-def _with_pygenstability(
-    adjacency: sparse.sparray | np.ndarray,
-    scales: np.ndarray,
-    tries: int,
-    nvi_tries: int,
-    continuous: bool,
-) -> tuple[np.ndarray, np.ndarray]:
-    """It takes no seed, so its results vary from run to run."""
-    if not importlib.util.find_spec("pygenstability"):
-        raise UserError(
-            'The engine pygenstability is an extra. Install it with: pip install ".[pygenstability]"'
-        )
-    import tempfile
-
-    import pygenstability
-
-    with tempfile.TemporaryDirectory() as folder:
-        results = pygenstability.run(
-            sparse.csr_matrix(adjacency),
-            constructor="continuous_normalized" if continuous else "linearized",
-            scales=scales,
-            n_tries=tries,
-            n_NVI=min(nvi_tries, tries),
-            method="leiden",
-            n_workers=1,
-            with_optimal_scales=False,
-            result_file=f"{folder}/results.pkl",
-            tqdm_disable=True,
-        )
-    return np.array(results["community_id"]), np.array(results["NVI"])
+def _mean_between(distances: np.ndarray) -> float:
+    """The mean of a square matrix without its diagonal, which is zero."""
+    return float(distances.sum() / max(distances.size - len(distances), 1))

@@ -7,6 +7,8 @@ from scipy import sparse
 
 from notes2clusters.clustering import leiden
 from notes2clusters.clustering.labels import canonical
+from notes2clusters.groups import membership
+from notes2clusters.jit import kernel
 
 MOST_CONTINUOUS_NODES = 3000
 
@@ -20,17 +22,14 @@ class Stability:
 
     def __init__(self, adjacency: sparse.sparray | np.ndarray, *, continuous: bool = False) -> None:
         graph = sparse.csr_array(adjacency, dtype=np.float64)
-        if (
-            graph.shape[0] != graph.shape[1]
-            or not np.isfinite(graph.data).all()
-            or (graph.data < 0).any()
-        ):
+        n_nodes, are_weights = graph.shape[0], np.isfinite(graph.data) & (graph.data >= 0)
+        if n_nodes != graph.shape[1] or not are_weights.all():
             raise ValueError(
                 f"Need a square matrix of finite weights, none negative; got shape {graph.shape}."
             )
-        if continuous and graph.shape[0] > MOST_CONTINUOUS_NODES:
+        if continuous and n_nodes > MOST_CONTINUOUS_NODES:
             raise ValueError(
-                f"Continuous stability takes at most {MOST_CONTINUOUS_NODES} nodes, not {graph.shape[0]}."
+                f"Continuous stability takes at most {MOST_CONTINUOUS_NODES} nodes, not {n_nodes}."
             )
         self.flow = sparse.csr_array(graph + graph.T) / (2 * graph.sum() or 1)
         self.mass = self.flow.sum(axis=1)
@@ -48,9 +47,8 @@ class Stability:
             return self.flow * scale, 1 - scale + scale * self._loops
         values, vectors = self._spectrum
         dense = (vectors * np.exp(scale * (values - 1))) @ vectors.T
-        return _without_loops(
-            sparse.csr_array(np.where(dense > 1e-12, dense + dense.T, 0) / 2)
-        ), np.trace(dense)
+        symmetric = np.where(dense > 1e-12, dense + dense.T, 0) / 2
+        return _without_loops(sparse.csr_array(symmetric)), np.trace(dense)
 
     def values(self, partitions: np.ndarray, scales: Iterable[float]) -> np.ndarray:
         """The stability of each partition (a column) at each scale (a row)."""
@@ -80,7 +78,7 @@ class Stability:
             middle = (low + high) / 2
             labels = canonical(self.tries(10**middle, 1, (seed, step))[0])
             if labels.max() < 3 * n_clusters:
-                labels = self.without_strays(labels, self.smallest_cluster(n_clusters))
+                labels = self.without_strays(labels, n_clusters)
             excess = (int(labels.max()) + 1 - n_clusters) * (1 if at_least else -1)
             found.append((excess < 0, abs(excess), 10**middle, labels))
             if not excess:
@@ -91,7 +89,7 @@ class Stability:
     def merged_down(self, labels: np.ndarray, n_clusters: int, scale: float) -> np.ndarray:
         """Merge the pair of clusters that costs the least stability, until `n_clusters` remain."""
         count = int(labels.max()) + 1
-        members = sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
+        members = membership(labels)
         mass = members @ self.mass
         gain = (members @ self.flow_at(scale)[0] @ members.T).toarray() - np.outer(mass, mass)
         target = np.arange(count)
@@ -104,26 +102,22 @@ class Stability:
             target[target == gone] = kept
         return canonical(target[labels])
 
-    def smallest_cluster(self, n_clusters: int) -> int:
-        """The fewest nodes that make a cluster, where there are to be about `n_clusters`."""
-        mean_size = len(self.mass) / n_clusters
-        return 1 if mean_size < 4 else int(np.clip(mean_size // 4, 2, 5))
-
-    def without_strays(self, labels: np.ndarray, fewest: int) -> np.ndarray:
-        """Give each cluster of under `fewest` nodes to the larger one that it is most tied to.
+    def without_strays(self, labels: np.ndarray, n_clusters: int) -> np.ndarray:
+        """Give each cluster that is tiny among about `n_clusters` to the one it is most tied to.
 
         An outlier hangs on one edge of the spanning tree, and comes off at scales where the rest
         is already coarse. Counted as a cluster, it would take the place of a real one.
         """
-        sizes = np.bincount(labels)
+        sizes, mean_size = np.bincount(labels), len(labels) / n_clusters
+        fewest = 1 if mean_size < 4 else min(max(mean_size // 4, 2), 5)
         if sizes.min() >= fewest or sizes.max() < fewest:
             return labels
-        members = sparse.csr_array((np.ones(len(labels)), (labels, np.arange(len(labels)))))
+        members = membership(labels)
         strays, target = np.flatnonzero(sizes < fewest), np.arange(len(sizes))
         ties = (members[strays] @ self.flow @ members.T).toarray() * (sizes >= fewest)
         target[strays] = np.where(ties.any(axis=1), ties.argmax(axis=1), strays)
         joined = canonical(target[labels])
-        return self.without_strays(joined, fewest) if ties.any() else joined
+        return self.without_strays(joined, n_clusters) if ties.any() else joined
 
     def exactly(self, n_clusters: int, seed: int) -> np.ndarray:
         """A quick partition into `n_clusters`."""
@@ -138,8 +132,21 @@ def _without_loops(flow: sparse.csr_array) -> sparse.csr_array:
 
 
 def _within(flow: sparse.csr_array, partitions: np.ndarray) -> np.ndarray:
-    edges = flow.tocoo()
-    row, column, weight = (own[edges.row < edges.col] for own in (edges.row, edges.col, edges.data))
-    return np.array(
-        [2 * np.sum(weight * (own.take(row) == own.take(column))) for own in partitions]
+    """The flow that each partition keeps within its clusters."""
+    kept, labels = np.zeros(len(partitions)), np.ascontiguousarray(partitions, np.int32)
+    _add_within(
+        flow.indptr.astype(np.uint64), flow.indices.astype(np.uint32), flow.data, labels, kept
     )
+    return kept
+
+
+@kernel()
+def _add_within(
+    starts: np.ndarray, ends: np.ndarray, flow: np.ndarray, partitions: np.ndarray, kept: np.ndarray
+) -> None:
+    for at in range(len(partitions)):
+        labels, total = partitions[at], 0.0
+        for node in range(len(labels)):
+            for edge in range(starts[node], starts[node + 1]):
+                total += flow[edge] * (labels[ends[edge]] == labels[node])
+        kept[at] = total

@@ -1,5 +1,6 @@
 """How far to believe a partition: silhouettes, stability under resampling, and a verdict."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -7,11 +8,13 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import euclidean_distances
 
-from notes2clusters.clustering import ward
-from notes2clusters.clustering.estimators import kmeans
 from notes2clusters.clustering.graph import similarity_graph
+from notes2clusters.clustering.kmeans import kmeans
+from notes2clusters.clustering.linkage import ward_linkage
 from notes2clusters.clustering.results import Method, Partition, Verdict
 from notes2clusters.clustering.stability import Stability
+from notes2clusters.clustering.tree import cut
+from notes2clusters.groups import first_members
 from notes2clusters.parallel import thread_map
 
 _SAMPLE = 1500
@@ -44,20 +47,16 @@ class Judge:
         neighbours: int,
         seed: int,
     ) -> None:
-        self.vectors, self.partitions, self.neighbours, self.seed = (
-            vectors,
-            partitions,
-            neighbours,
-            seed,
-        )
+        self.vectors, self.partitions = vectors, partitions
+        self.neighbours, self.seed = neighbours, seed
         rows = np.random.default_rng(seed).permutation(len(vectors))[:_SAMPLE]
         distances = euclidean_distances(vectors[rows])
         closest = np.where(np.eye(len(rows), dtype=bool), np.inf, distances).min(axis=1)
         near = distances**2 < _NEAR_REPEAT * np.quantile(closest, 0.9) ** 2
         group = connected_components(sparse.csr_array(near), directed=False)[1]
-        self.rows = rows[np.unique(group, return_index=True)[1]]
+        self.rows = rows[first_members(group)]
         for labels in partitions.values():
-            firsts = np.unique(labels, return_index=True)[1]
+            firsts = first_members(labels)
             self.rows = np.append(self.rows, firsts[~np.isin(labels[firsts], labels[self.rows])])
         self.distances = euclidean_distances(vectors[self.rows])
 
@@ -76,35 +75,27 @@ class Judge:
             values, sizes = silhouettes(self.distances, sampled), np.bincount(sampled)
             matches = np.array([resample[method] for resample in resamples])
             stability = np.nansum(matches, axis=0) / np.maximum(np.isfinite(matches).sum(axis=0), 1)
-            verdict = _verdict(
-                values.mean(),
-                by_chance[len(sizes)],
-                np.average(stability, weights=sizes),
-                len(values),
-            )
-            means = np.bincount(sampled, values) / sizes
+            silhouette, overall = float(values.mean()), np.average(stability, weights=sizes)
             judged[method] = Partition(
-                labels[distinct_of],
-                float(values.mean()),
-                sampled,
-                values,
-                means,
-                stability,
-                verdict,
+                labels=labels[distinct_of],
+                silhouette=silhouette,
+                silhouette_labels=sampled,
+                silhouette_values=values,
+                cluster_silhouettes=np.bincount(sampled, values) / sizes,
+                cluster_stability=stability,
+                verdict=_verdict(silhouette, by_chance[len(sizes)], overall, len(values)),
             )
         return judged
 
     def _resample(self, number: int) -> dict[Method, np.ndarray]:
         """Cluster a subsample anew; each cluster's best Jaccard index there (Hennig, 2007)."""
-        random = np.random.default_rng([self.seed, number])
-        rows = random.permutation(len(self.vectors))[
-            : min(_RESAMPLED, -(-4 * len(self.vectors) // 5))
-        ]
+        size = min(_RESAMPLED, math.ceil(4 * len(self.vectors) / 5))
+        rows = np.random.default_rng([self.seed, number]).permutation(len(self.vectors))[:size]
         sample, matches = self.vectors[rows], {}
         for method, labels in self.partitions.items():
             count = len(np.unique(labels[rows]))
             if method == "ward":
-                again = ward.cut(ward.ward_linkage(sample), count)
+                again = cut(ward_linkage(sample), count)
             elif method == "kmeans":
                 again = kmeans(sample, count, None, self.seed + number, starts=2)
             else:
@@ -119,9 +110,8 @@ class Judge:
     def _by_chance(self, n_clusters: int) -> float:
         """The silhouette of k-means on normal or uniform noise with the sample's spread."""
         sample = self.vectors[self.rows]
-        spread = np.linalg.svd(sample - sample.mean(axis=0), compute_uv=False) / np.sqrt(
-            len(sample)
-        )
+        centred = (sample - sample.mean(axis=0)) / np.sqrt(len(sample))
+        spread = np.linalg.svd(centred, compute_uv=False)
         random, shape = np.random.default_rng(self.seed), (min(len(sample), 800), len(spread))
         scores = []
         for noise in (random.standard_normal(shape), random.uniform(-(3**0.5), 3**0.5, shape)):

@@ -11,7 +11,7 @@ import pandas as pd
 
 from notes2clusters import progress
 from notes2clusters.clustering import MMCD, Ward, nvi
-from notes2clusters.clustering.estimators import kmeans
+from notes2clusters.clustering.kmeans import kmeans
 from notes2clusters.clustering.labels import canonical
 from notes2clusters.embedding.codes import Mca
 from notes2clusters.errors import UserError

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from notes2clusters.clustering.estimators import centroids
+from notes2clusters.groups import centroids
 from notes2clusters.profiles.records import Records
 
 _TYPICAL = 10
@@ -12,7 +12,7 @@ _FEWEST = 20
 
 def analyst_tables(records: Records, labels: np.ndarray) -> dict[str, pd.DataFrame]:
     """One specialty's `typical_visits`, `unusual_diagnoses` and `split_diagnoses`."""
-    offsets = records.vectors - centroids(records.vectors, labels, np.ones(len(labels)))[labels]
+    offsets = records.vectors - centroids(records.vectors, labels)[labels]
     visits = pd.DataFrame(
         {
             "cluster": labels + 1,

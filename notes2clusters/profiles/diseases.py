@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from notes2clusters.clustering import MarkovScan
-from notes2clusters.clustering.estimators import centroids
 from notes2clusters.embedding.codes import Mca
 from notes2clusters.embedding.sequences import AGE_BANDS, CONDITION_BANDS, SequenceCounts
+from notes2clusters.groups import centroids
 from notes2clusters.neighbours import nearest, unit_rows
 from notes2clusters.profiles import scales
 from notes2clusters.profiles.cleared import Cleared
@@ -44,9 +44,7 @@ def disease_tables(
 
     members, ratios = [], []
     for level, labels in enumerate(levels):
-        centrality = np.einsum(
-            "ij,ij->i", units, centroids(units, labels, np.ones(len(units)))[labels]
-        )
+        centrality = np.einsum("ij,ij->i", units, centroids(units, labels)[labels])
         order = np.argsort(-(np.diag(counts.together) if counts else centrality), kind="stable")
         members.append(pd.DataFrame({"level": level, "cluster": labels[order], "disease": order}))
         for cluster in range(labels.max() + 1):
