@@ -3,25 +3,22 @@
 import numpy as np
 from scipy import sparse
 
+from notes2clusters import hashing
+from notes2clusters.groups import membership
 from notes2clusters.terminology.mentions import Mentions
 
 RUN = 6  # this many concepts in a row do not recur by chance
 _WORTH = 3  # a pasted passage of any length counts as this many concepts
 _FEWEST_VISITS = 15
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 def _runs(mentions: Mentions) -> np.ndarray:
     """For each longest match, a hash of the `RUN` that start there; 0 if the section ends first."""
     longest = np.flatnonzero(~mentions.nested)
-    concepts = np.append(
-        mentions.term[longest] * 8 + mentions.status[longest] + 1, np.zeros(RUN, int)
-    ).astype(np.uint64)
+    concepts = np.pad(mentions.term[longest] * 8 + mentions.status[longest] + 1, (0, RUN))
     hashes = np.zeros(len(longest), np.uint64)
     for offset in range(RUN):
-        hashes = (hashes ^ (hashes >> np.uint64(31))) * _MIX + concepts[
-            offset : offset + len(longest)
-        ]
+        hashes = hashing.extended(hashes, concepts[offset : offset + len(longest)])
     starts = np.searchsorted(longest, mentions.visit_starts)
     hashes[np.arange(len(longest)) + RUN > np.repeat(starts[1:], np.diff(starts))] = 0
     return hashes
@@ -40,9 +37,7 @@ def pasted_weights(mentions: Mentions, recurring: np.ndarray) -> tuple[np.ndarra
     opens = np.append(recurring, np.uint64(1))[known] == hashes
     opened = np.cumsum(opens)
     is_pasted = opened > np.append(np.zeros(RUN, int), opened)[: len(opened)]
-    visit = np.repeat(np.arange(mentions.n_visits), np.diff(mentions.visit_starts))[
-        ~mentions.nested
-    ]
+    visit = mentions.visit[~mentions.nested]
     pasted = np.bincount(visit[is_pasted], minlength=mentions.n_visits)
     weights = np.where(is_pasted, _WORTH / np.maximum(pasted, _WORTH)[visit], 1).astype(np.float32)
     # The lowest hash is the same for copies that differ in a few words.
@@ -57,14 +52,10 @@ def habit_weights(sets: sparse.csr_array, doctors: np.ndarray) -> np.ndarray:
 
     The weight belongs to the concept and not to the doctor, so a new visit needs its text alone.
     """
-    named = np.flatnonzero(doctors >= 0)
-    members = sparse.csr_array(
-        (np.ones(len(named)), (doctors[named], named)), (doctors.max() + 1, len(doctors))
-    )
+    members = membership(doctors)
     visits = members @ (np.diff(sets.indptr) > 0)
     uses = (members @ sets).tocoo()
     share = np.where(visits[uses.row] >= _FEWEST_VISITS, uses.data / visits[uses.row], 0)
     habitual = uses.data * np.clip((share - 0.6) / 0.25, 0, 0.95)
-    return (
-        1 - np.bincount(uses.col, habitual, sets.shape[1]) / np.maximum(sets.sum(axis=0), 1)
-    ).astype(np.float32)
+    by_habit = np.bincount(uses.col, habitual, sets.shape[1])
+    return np.asarray(1 - by_habit / np.maximum(sets.sum(axis=0), 1), np.float32)

@@ -1,6 +1,7 @@
 """Concept vectors for each section, by GloVe (visits paper, section 3.2)."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from notes2clusters.embedding import boilerplate
 from notes2clusters.embedding.concept_vectors import ConceptVectors
 from notes2clusters.embedding.cooccurrence import cooccurrence
 from notes2clusters.embedding.glove import GloVe
+from notes2clusters.groups import membership
 from notes2clusters.neighbours import unit_rows
 from notes2clusters.terminology.mentions import N_STATUSES, Mentions
 
@@ -19,6 +21,15 @@ _MOST_CONTEXTS = 5000
 _MOST_PAIRS = 4_000_000
 
 Sections = Mapping[str, Mentions]
+
+
+@dataclass(frozen=True)
+class PairCounts:
+    """Each section's `concepts` and their `visits`. The rows of `pairs` follow them, in order."""
+
+    pairs: list[sparse.csr_array]
+    concepts: dict[str, np.ndarray]
+    visits: dict[str, np.ndarray]
 
 
 class ConceptEmbedder(BaseEstimator):
@@ -66,6 +77,13 @@ class ConceptEmbedder(BaseEstimator):
         self, mentions: Sections, terms: pd.DataFrame, doctors: np.ndarray | None = None
     ) -> Self:
         """Learn from each section's mentions of `terms`. `doctors` numbers each visit's, or is -1."""
+        self.sections_ = self.learn(self.count(mentions, terms, doctors))
+        return self
+
+    def count(
+        self, mentions: Sections, terms: pd.DataFrame, doctors: np.ndarray | None = None
+    ) -> PairCounts:
+        """The first half of `fit`, which is the same for every dimension."""
         self.canonical_ = terms["canonical"].to_numpy(np.int32)
         subtypes = terms["subtype"].where(~terms["subtype"].isin(["", "general"]) & self.systems)
         self.systems_ = pd.factorize(subtypes, sort=True)[0]
@@ -83,43 +101,43 @@ class ConceptEmbedder(BaseEstimator):
             sets[name].data = np.minimum(sets[name].data, 1) * habits[name][sets[name].indices]
 
         n_terms = len(terms)
-        term_of = indicator(np.arange(n_terms * N_STATUSES) // N_STATUSES, n_terms)
+        term_of = membership(np.arange(n_terms * N_STATUSES) // N_STATUSES).T
         by_term = sparse.csr_array(sum(own @ term_of for own in sets.values())).minimum(1)
         self.term_visits_ = np.bincount(by_term.indices, minlength=n_terms)
         if self.whole_visit:
             is_frequent = (self.term_visits_ >= self.min_count).repeat(N_STATUSES)
             kept = {name: np.flatnonzero((own > 0) & is_frequent) for name, own in visits.items()}
-            vectors = self._in_shared_contexts(
-                [sets[name][:, own] for name, own in kept.items()], by_term
-            )
+            rows = sparse.hstack([sets[name][:, own] for name, own in kept.items()], format="csr")
+            pairs = [self._with_shared_contexts(rows, by_term)]
         else:
             kept = {name: np.flatnonzero(own >= self.min_count) for name, own in visits.items()}
-            vectors = [self._glove(cooccurrence(sets[name][:, own])) for name, own in kept.items()]
-        self.sections_ = {
-            name: ConceptVectors(own.astype(np.int32), rows, visits[name][own])
-            for (name, own), rows in zip(kept.items(), vectors, strict=True)
-        }
+            pairs = [cooccurrence(sets[name][:, own]) for name, own in kept.items()]
         self.habits_ = {name: habits[name][own] for name, own in kept.items()}
-        return self
+        return PairCounts(pairs, kept, {name: visits[name][own] for name, own in kept.items()})
+
+    def learn(self, counts: PairCounts) -> dict[str, ConceptVectors]:
+        """The second half of `fit`: each section's vectors."""
+        ends = np.cumsum([len(own) for own in counts.concepts.values()])
+        vectors = np.split(np.vstack([self._glove(pairs) for pairs in counts.pairs]), ends[:-1])
+        return {
+            name: ConceptVectors(concepts.astype(np.int32), rows, counts.visits[name])
+            for (name, concepts), rows in zip(counts.concepts.items(), vectors, strict=True)
+        }
 
     def mention_weights(self, section: str, mentions: Mentions) -> tuple[np.ndarray, np.ndarray]:
         """What each mention counts for, and each visit's pasted template or -1."""
         weights, templates = boilerplate.pasted_weights(mentions, self.recurring_[section])
         return weights if self.nested else weights * ~mentions.nested, templates
 
-    def _in_shared_contexts(
-        self, sets: list[sparse.csr_array], by_term: sparse.csr_array
-    ) -> list[np.ndarray]:
+    def _with_shared_contexts(
+        self, sets: sparse.csr_array, by_term: sparse.csr_array
+    ) -> sparse.csr_array:
         """The contexts are the whole visit's commonest terms, in any status, and its body systems."""
         count = min(_MOST_CONTEXTS, np.count_nonzero(self.term_visits_ >= self.min_count))
         commonest = np.sort(np.argsort(-self.term_visits_, kind="stable")[:count])
-        systems = by_term @ indicator(self.systems_, self.systems_.max(initial=-1) + 1)
-        rows, contexts = (
-            sparse.hstack(sets, format="csr"),
-            sparse.hstack([by_term[:, commonest], systems], format="csr"),
-        )
-        pairs = cooccurrence(rows, contexts, np.full(rows.shape[1], -1), max_pairs=_MOST_PAIRS)
-        return np.split(self._glove(pairs), np.cumsum([own.shape[1] for own in sets])[:-1])
+        systems = by_term @ membership(self.systems_).T
+        contexts = sparse.hstack([by_term[:, commonest], systems], format="csr")
+        return cooccurrence(sets, contexts, np.full(sets.shape[1], -1), max_pairs=_MOST_PAIRS)
 
     def _glove(self, pairs: sparse.csr_array) -> np.ndarray:
         if not self.pmi:
@@ -127,15 +145,5 @@ class ConceptEmbedder(BaseEstimator):
         model = GloVe(self.dimension, penalty=0.05, fixed_biases=True, iterations=6, seed=self.seed)
         vectors = model.fit(pairs).vectors_
         # A few concepts span too little to be centred.
-        return unit_rows(
-            vectors - vectors.mean(axis=0) if len(vectors) > self.dimension else vectors
-        )
-
-
-def indicator(groups: np.ndarray, n_groups: int) -> sparse.csr_array:
-    """A row for each item, with a one in its group's column; group -1 is none."""
-    rows = np.flatnonzero(groups >= 0).astype(np.int32)
-    return sparse.csr_array(
-        (np.ones(len(rows), np.float32), (rows, groups[rows].astype(np.int32))),
-        (len(groups), n_groups),
-    )
+        is_centred = len(vectors) > self.dimension
+        return unit_rows(vectors - vectors.mean(axis=0) if is_centred else vectors)

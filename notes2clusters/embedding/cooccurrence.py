@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from notes2clusters.jit import kernel
-from notes2clusters.parallel import distribute
+from notes2clusters.parallel import blocks, distribute
 
-_CELLS_PER_PARTITION = 2_000_000
+_PARTITION_CONCEPTS = 512
 _FEWEST_PARTNERS = 50
 
 
@@ -37,17 +37,13 @@ def cooccurrence(
         return sparse.csr_array((n_concepts, n_contexts), dtype=np.float32)
     own = np.arange(n_concepts) if own_context is None else own_context
     by_concept = sparse.csr_array(concepts.T)
-    shared = (
-        _arrays(contexts),
-        (1 / np.sqrt(np.maximum(contexts.sum(axis=0), 1e-9))).astype(np.float32),
-        max(max_pairs // n_concepts, _FEWEST_PARTNERS),
-    )
-    size = max(1, _CELLS_PER_PARTITION // n_contexts)
+    rarity = (1 / np.sqrt(np.maximum(contexts.sum(axis=0), 1e-9))).astype(np.float32)
+    most = min(max(max_pairs // n_concepts, _FEWEST_PARTNERS), n_contexts)
     partitions = [
-        (_arrays(by_concept[start : start + size]), own[start : start + size])
-        for start in range(0, n_concepts, size)
+        (_arrays(by_concept[rows]), own[rows]) for rows in blocks(n_concepts, _PARTITION_CONCEPTS)
     ]
-    return sparse.csr_array(sparse.vstack(distribute(_count_partition, partitions, *shared)))
+    counted = distribute(_count_partition, partitions, _arrays(contexts), rarity, most)
+    return sparse.csr_array(sparse.vstack(counted))
 
 
 _Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -63,39 +59,67 @@ def _count_partition(
     partition: tuple[_Arrays, np.ndarray], contexts: _Arrays, rarity: np.ndarray, most: int
 ) -> sparse.csr_array:
     visits, own = partition
-    counts = np.zeros((len(own), len(rarity)), np.float32)
-    _add_pairs(*visits, *contexts, counts)
-    counts[np.flatnonzero(own >= 0), own[own >= 0]] = 0
-    partners = []
-    for row in counts:
-        seen = np.flatnonzero(row > 0)
-        if len(seen) > most:
-            scores = row[seen] * rarity[seen]
-            cut = np.partition(scores, -most)[-most]
-            # Ties are broken here, because argpartition breaks them differently on each processor.
-            kept = scores > cut
-            kept[np.flatnonzero(scores == cut)[: most - np.count_nonzero(kept)]] = True
-            seen = seen[kept]
-        partners.append(seen)
-    starts = np.cumsum([0, *map(len, partners)], dtype=np.int32)
-    values = np.concatenate([row[seen] for row, seen in zip(counts, partners, strict=True)])
-    columns = np.concatenate(partners, dtype=np.int32)
-    return sparse.csr_array((values, columns, starts), shape=counts.shape)
+    starts = np.zeros(len(own) + 1, np.int32)
+    columns, values = np.empty(len(own) * most, np.int32), np.empty(len(own) * most, np.float32)
+    row, scores = np.zeros((2, len(rarity)), np.float32)
+    work = row, np.empty(len(rarity), np.uint32), scores, scores.view(np.int32)
+    _count_pairs(*visits, *contexts, own, rarity, most, *work, starts, columns, values)
+    entries = values[: starts[-1]].copy(), columns[: starts[-1]].copy(), starts
+    return sparse.csr_array(entries, shape=(len(own), len(rarity)))
 
 
 @kernel()
-def _add_pairs(
-    starts: np.ndarray,
+def _count_pairs(
+    visit_starts: np.ndarray,
     visits: np.ndarray,
     weights: np.ndarray,
     context_starts: np.ndarray,
     contexts: np.ndarray,
     context_weights: np.ndarray,
-    counts: np.ndarray,
+    own: np.ndarray,
+    rarity: np.ndarray,
+    most: int,
+    row: np.ndarray,
+    seen: np.ndarray,
+    scores: np.ndarray,
+    score_bits: np.ndarray,
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
 ) -> None:
-    for concept in range(counts.shape[0]):
-        row = counts[concept]
-        for place in range(starts[concept], starts[concept + 1]):
+    """Sum each concept's counts in `row`, and move its `most` best into a CSR matrix's arrays."""
+    end = 0
+    for concept in range(len(own)):
+        for place in range(visit_starts[concept], visit_starts[concept + 1]):
             visit, weight = visits[place], weights[place]
             for other in range(context_starts[visit], context_starts[visit + 1]):
                 row[contexts[other]] += weight * context_weights[other]
+        if own[concept] >= 0:
+            row[own[concept]] = 0
+        n_seen = np.uint64(0)
+        for context in range(np.uint64(len(row))):
+            seen[n_seen] = context
+            n_seen += np.uint64(row[context] > 0)
+        for at in range(n_seen):
+            scores[at] = row[seen[at]] * rarity[seen[at]]
+        # Positive floats sort as their bits do, so the lowest score kept is found bit by bit.
+        lowest = 0
+        for bit in range(30 if n_seen > most else -1, -1, -1):
+            if _at_least(lowest | 1 << bit, score_bits, n_seen) >= most:
+                lowest |= 1 << bit
+        ties = most - _at_least(lowest + 1, score_bits, n_seen)
+        for at in range(n_seen):
+            ties -= score_bits[at] == lowest
+            if score_bits[at] > lowest or (score_bits[at] == lowest and ties >= 0):
+                columns[end], values[end] = seen[at], row[seen[at]]
+                end += 1
+            row[seen[at]] = 0
+        starts[concept + 1] = end
+
+
+@kernel()
+def _at_least(bound: int, values: np.ndarray, length: np.uint64) -> int:
+    count = 0
+    for at in range(length):
+        count += values[at] >= np.int32(bound)
+    return count

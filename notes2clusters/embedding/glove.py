@@ -1,6 +1,6 @@
 """GloVe (Pennington et al., 2014), solved by alternating least squares."""
 
-from functools import partial
+import math
 from itertools import pairwise
 from typing import Self
 
@@ -8,11 +8,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from notes2clusters.jit import kernel
-from notes2clusters.parallel import thread_map
+from notes2clusters.embedding.least_squares import solve_rows
+from notes2clusters.parallel import blocks, thread_map
 
-_CONJUGATE_STEPS = 3
 _PAIRS_PER_BLOCK = 50_000
+_LANES = 16  # rows are padded with zeros to whole vector registers
 
 
 class GloVe(BaseEstimator):
@@ -86,8 +86,7 @@ class GloVe(BaseEstimator):
         """GloVe's weighted squared error, averaged over the pairs that co-occur."""
         pairs = _positive_entries(counts).tocoo()
         total = 0.0
-        for start in range(0, pairs.nnz, _PAIRS_PER_BLOCK):
-            block = slice(start, start + _PAIRS_PER_BLOCK)
+        for block in blocks(pairs.nnz, _PAIRS_PER_BLOCK):
             row, column, count = pairs.row[block], pairs.col[block], pairs.data[block]
             fitted = np.einsum("ij,ij->i", self.vectors_[row], self.contexts_[column])
             errors = fitted + self.biases_[row] + self.context_biases_[column] - np.log(count)
@@ -122,9 +121,11 @@ class _Side:
         edges = np.unique([*cuts, counts.shape[0]])
         self.blocks = [slice(*edge) for edge in pairwise(edges)]
 
-        # The bias is the last coordinate, and meets a constant one on the other side.
-        self.values = np.zeros((counts.shape[0], model.dimension + 1), np.float32)
-        self.vectors, self.biases = self.values[:, :-1], self.values[:, -1]
+        # The bias follows the vector, and meets a constant one on the other side.
+        width = math.ceil((model.dimension + 1) / _LANES) * _LANES
+        self.values = np.zeros((counts.shape[0], width), np.float32)
+        self.vectors = self.values[:, : model.dimension]
+        self.biases = self.values[:, model.dimension]
         totals = counts.sum(axis=1, dtype=np.float64)
         seen = totals > 0
         noise = random.standard_normal((seen.sum(), model.dimension), np.float32)
@@ -134,100 +135,22 @@ class _Side:
 
     def solve(self, other: "_Side") -> None:
         """Improve this side's values while the other's stay as they are."""
-        model, dimension = self.model, self.model.dimension
-        features = np.ones((dimension + (not model.fixed_biases), len(other.values)), np.float32)
-        features[:dimension] = other.vectors.T
-        quadratic = np.zeros((len(features), len(features)), np.float32)
-        quadratic[:dimension, :dimension] = model.ridge * np.eye(dimension)
+        model, width = self.model, self.values.shape[1]
+        shrinkage = np.zeros(width, np.float32)
+        shrinkage[: model.dimension] = model.ridge
         if model.penalty:
-            quadratic[:dimension, :dimension] += model.penalty * other.vectors.T @ other.vectors
-        thread_map(
-            partial(self._solve_block, features, other.biases.copy(), quadratic), self.blocks
-        )
+            # Turning both sides changes no product, and on these axes the penalty is diagonal.
+            spread, axes = np.linalg.eigh(other.vectors.T @ other.vectors)
+            self.vectors[:], other.vectors[:] = self.vectors @ axes, other.vectors @ axes
+            shrinkage[: model.dimension] += model.penalty * np.maximum(spread, 0)
+        features = other.values.copy()
+        features[:, model.dimension] = not model.fixed_biases
+        held_biases, other_biases = self.biases * model.fixed_biases, other.biases.copy()
 
-    def _solve_block(
-        self, features: np.ndarray, other_biases: np.ndarray, quadratic: np.ndarray, block: slice
-    ) -> None:
-        starts = self.starts[block.start : block.stop + 1]
-        longest = int(np.diff(starts).max())
-        _solve_rows(
-            starts,
-            self.partners,
-            self.logs,
-            self.weights,
-            features,
-            other_biases,
-            quadratic,
-            self.values[block],
-            np.empty((len(features) + 1, longest), np.float32),
-            np.empty((3, len(features)), np.float32),
-        )
+        def solve_block(block: slice) -> None:
+            starts = self.starts[block.start : block.stop + 1]
+            pairs = starts, self.partners, self.logs, self.weights
+            biases, work = (held_biases[block], other_biases), np.empty((3, width), np.float32)
+            solve_rows(*pairs, *biases, features, shrinkage, self.values[block], work)
 
-
-@kernel(fastmath={"reassoc", "contract"})
-def _solve_rows(
-    starts: np.ndarray,
-    partners: np.ndarray,
-    logs: np.ndarray,
-    weights: np.ndarray,
-    features: np.ndarray,
-    other_biases: np.ndarray,
-    quadratic: np.ndarray,
-    values: np.ndarray,
-    gathered: np.ndarray,
-    work: np.ndarray,
-) -> None:
-    """Conjugate-gradient steps on each row's normal equations, from its current values.
-
-    The partners' features are gathered coordinate by coordinate, so that every inner loop runs
-    along the row's pairs and vectorises at any dimension.
-    """
-    zero = np.float32(0)
-    size = features.shape[0]
-    direction, residual, product, errors = work[0], work[1], work[2], gathered[size]
-    for row in range(len(starts) - 1):
-        first, length = np.uint64(starts[row]), np.uint64(starts[row + 1] - starts[row])
-        held_bias = values[row, size] if size < values.shape[1] else zero
-        for k in range(size):
-            direction[k] = values[row, k]
-            for pair in range(length):
-                gathered[k, pair] = features[k, partners[first + pair]]
-        for pair in range(length):
-            errors[pair] = held_bias + other_biases[partners[first + pair]] - logs[first + pair]
-
-        # Step 0 finds the gradient; the others multiply the Hessian by the search direction.
-        previous = zero
-        for step in range(_CONJUGATE_STEPS + 1):
-            for k in range(size):
-                factor = direction[k]
-                for pair in range(length):
-                    errors[pair] += factor * gathered[k, pair]
-            for pair in range(length):
-                errors[pair] *= weights[first + pair]
-            curvature = zero
-            for k in range(size):
-                total = zero
-                for pair in range(length):
-                    total += errors[pair] * gathered[k, pair]
-                for m in range(size):
-                    total += quadratic[k, m] * direction[m]
-                product[k] = total
-                curvature += total * direction[k]
-            if step > 0 and not curvature > 1e-20:
-                break
-            remaining = zero
-            for k in range(size):
-                if step == 0:
-                    residual[k] = -product[k]
-                else:
-                    values[row, k] += previous / curvature * direction[k]
-                    residual[k] -= previous / curvature * product[k]
-                remaining += residual[k] * residual[k]
-            if not remaining > 1e-12:
-                break
-            carried = remaining / previous if step > 0 else zero
-            for k in range(size):
-                direction[k] = residual[k] + carried * direction[k]
-            previous = remaining
-            for pair in range(length):
-                errors[pair] = zero
+        thread_map(solve_block, self.blocks)

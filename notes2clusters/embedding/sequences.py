@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from scipy import sparse
+
+from notes2clusters import hashing
 
 WINDOW = 5
 KINDS = ("multiple", "unique")
 AGE_BANDS = np.arange(0, 100, 10)
 CONDITION_BANDS = np.array([2, 3, 4, 6, 10])
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -128,8 +130,7 @@ def in_order(
     found = diseases[events["cell"]]
     row, code = np.repeat(np.arange(len(events)), np.diff(found.indptr)), found.indices
     patient, time = events["patient"][row], events["time"][row]
-    tie = (patient ^ time.view(np.uint64) ^ np.uint64(seed)) * _MIX + code.astype(np.uint64)
-    tie = ((tie ^ (tie >> np.uint64(32))) * _MIX) >> np.uint64(40)
+    tie = reduce(hashing.extended, (time, code, seed, 0), patient) >> np.uint64(32)
     order = np.lexsort((tie.astype(np.uint32), time, patient))
     patient = patient[order]
     starts = np.flatnonzero(np.append(patient[:1] >= 0, patient[1:] != patient[:-1]))

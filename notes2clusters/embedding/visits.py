@@ -10,11 +10,12 @@ from sklearn.base import BaseEstimator, clone
 
 from notes2clusters import progress
 from notes2clusters.embedding.concept_vectors import ConceptVectors
-from notes2clusters.embedding.concepts import ConceptEmbedder, Sections, indicator
+from notes2clusters.embedding.concepts import ConceptEmbedder, Sections
 from notes2clusters.errors import UserError
+from notes2clusters.groups import membership
 from notes2clusters.neighbours import unit_rows
 from notes2clusters.parallel import blocks, thread_map
-from notes2clusters.terminology.mentions import N_STATUSES, Mentions
+from notes2clusters.terminology.mentions import N_STATUSES, Mentions, Status
 
 _LEARNED_VISITS = 200_000
 _BLOCK_VISITS = 20_000
@@ -88,23 +89,21 @@ class VisitEmbedder(BaseEstimator):
     def transform(self, mentions: Sections) -> tuple[np.ndarray, np.ndarray]:
         """Float32 visit vectors, zero where no concept has one; and each visit's template or -1."""
         visits = np.arange(next(iter(mentions.values())).n_visits)
-        parts = thread_map(
-            lambda block: self._means(
-                {name: mentions[name].take(visits[block]) for name in self.terms_}
-            ),
-            blocks(len(visits), _BLOCK_VISITS),
-        )
-        return np.concatenate([part[0] for part in parts]), np.concatenate(
-            [part[1] for part in parts]
-        )
+
+        def of_block(block: slice) -> tuple[np.ndarray, np.ndarray]:
+            return self._means({name: mentions[name].take(visits[block]) for name in self.terms_})
+
+        parts = thread_map(of_block, blocks(len(visits), _BLOCK_VISITS))
+        vectors, templates = zip(*parts, strict=True)
+        return np.concatenate(vectors), np.concatenate(templates)
 
     def _system_vectors(self) -> np.ndarray:
         """Each body system's direction, the mean of its concepts; then zeros for no system."""
         systems = self.concepts_.systems_
         totals = np.zeros((systems.max(initial=-1) + 2, self.concepts_.dimension), np.float32)
         for own in self.sections_.values():
-            members = indicator(systems[own.concepts // N_STATUSES], len(totals))
-            totals += members.T @ (own.vectors * np.sqrt(own.counts, dtype=np.float32)[:, None])
+            members = membership(systems[own.concepts // N_STATUSES], len(totals))
+            totals += members @ (own.vectors * np.sqrt(own.counts, dtype=np.float32)[:, None])
         return unit_rows(totals)
 
     def _section_terms(self, name: str, system_vectors: np.ndarray, n_visits: int) -> SectionTerms:
@@ -113,9 +112,8 @@ class VisitEmbedder(BaseEstimator):
         weights, systems = learned.habits_[name].copy(), learned.systems_[term]
         both = np.array([own.vectors, system_vectors[systems]])
         if self.weighted:
-            weights *= np.log((n_visits + 1) / learned.term_visits_[term]) * np.where(
-                status, 0.5, 1
-            )
+            rarity = np.log((n_visits + 1) / learned.term_visits_[term])
+            weights *= rarity * np.where(status == Status.AFFIRMED, 1, 0.5)
         if self.weighted and len(own) > learned.dimension:
             both -= np.average(both, axis=1, weights=weights * own.counts, keepdims=True)
         return SectionTerms(weights, both[0], both[1], (systems >= 0).astype(np.float32))
@@ -125,15 +123,11 @@ class VisitEmbedder(BaseEstimator):
         own = self.concepts_.sections_[name]
         weights, templates = self.concepts_.mention_weights(name, mentions)
         rows = own.rows(mentions.concepts(self.concepts_.canonical_))
-        counts = mentions.summed(
-            np.maximum(rows, 0),
-            len(own),
-            weights * (rows >= 0) * (_earliness(mentions) if self.weighted else 1),
-        )
+        weights = weights * (rows >= 0) * (_earliness(mentions) if self.weighted else 1)
+        counts = mentions.summed(np.maximum(rows, 0), len(own), weights)
         capped = np.minimum(counts.data, 1)
-        counts.data = (capped + self.weighted * np.log(counts.data / capped)) * self.terms_[
-            name
-        ].weights[counts.indices]
+        damped = capped + self.weighted * np.log(counts.data / capped)
+        counts.data = damped * self.terms_[name].weights[counts.indices]
         if not self.weighted:
             counts.data /= np.repeat(counts.sum(axis=1), np.diff(counts.indptr))
         return counts, templates
@@ -164,7 +158,5 @@ class VisitEmbedder(BaseEstimator):
 def _earliness(mentions: Mentions) -> np.ndarray:
     """A section opens with what the visit is about, so its first concepts count up to fourfold."""
     position = np.cumsum(~mentions.nested)
-    position -= np.repeat(
-        np.append(0, position)[mentions.visit_starts[:-1]], np.diff(mentions.visit_starts)
-    )
+    position -= np.append(0, position)[mentions.visit_starts[:-1]][mentions.visit]
     return np.asarray(1 + 3 * np.exp(position / np.float32(-10), dtype=np.float32))

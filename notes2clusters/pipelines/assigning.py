@@ -11,9 +11,9 @@ from scipy import sparse
 
 from notes2clusters.clustering import GroupClustering, Method
 from notes2clusters.clustering.placing import place
-from notes2clusters.embedding.concepts import indicator
 from notes2clusters.exports import CLUSTERED_SECTIONS, Source, read_visits
 from notes2clusters.exports.visits import ALL_VISITS, specialty_key
+from notes2clusters.groups import membership
 from notes2clusters.parallel import one_thread
 from notes2clusters.pipelines.stages import Clustered, Embedded, Extracted
 from notes2clusters.pipelines.visits import EXCLUSIONS, unusable
@@ -131,12 +131,9 @@ class Assigner:
         placed = place(vectors, self.vectors[name], group.partitions[method or group.method].labels)
         is_like = placed.squared_distance <= group.reach
         similar = self.members[name][placed.neighbours]
-        voters = indicator(
-            np.where(is_like, np.arange(len(similar)), -1).repeat(similar.shape[1]), len(similar)
-        ).T
-        codes, advice = (
-            sparse.csr_array(voters) @ own[similar.ravel()] for own in (self.codes, self.advice)
-        )
+        voted_for = np.where(is_like, np.arange(len(similar)), -1).repeat(similar.shape[1])
+        voters = membership(voted_for, len(similar))
+        codes, advice = (voters @ own[similar.ravel()] for own in (self.codes, self.advice))
         advice += sparse.csr_array(is_like[:, None]) @ self.usual[name]
         return {
             "cluster": (placed.labels + 1) * is_like,

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from notes2clusters.groups import membership
 from notes2clusters.profiles.cleared import Cleared
 
 POOLED = -1
@@ -56,7 +57,7 @@ class PrivacyFilter:
 
     def column_support(self, incidence: sparse.csr_array) -> np.ndarray:
         """The patients behind each column of a matrix of shape (n_records, n_columns)."""
-        by_patient = _membership(self.patients) @ incidence
+        by_patient = membership(self.patients) @ incidence
         return np.bincount(by_patient.indices, minlength=incidence.shape[1])
 
     def clear(self, table: pd.DataFrame | dict[str, Any]) -> Cleared:
@@ -119,7 +120,7 @@ class PrivacyFilter:
         """
         units, keys = pd.factorize(groups.astype(np.int64) * self.n_patients + self.patients)
         unit_group, unit_patient = np.divmod(keys, max(self.n_patients, 1))
-        found = (_membership(units) @ incidence).tocoo()
+        found = (membership(units) @ incidence).tocoo()
         values, column = _compact(found.col, incidence.shape[1])
         shape = (int(groups.max(initial=0)) + 1, len(values))
         cell = unit_group[found.row] * len(values) + column
@@ -168,12 +169,6 @@ class PrivacyFilter:
         return np.asarray(
             largest & np.isin(patients, by_records[~np.isin(by_records, already)][:needed])
         )
-
-
-def _membership(owners: np.ndarray) -> sparse.csr_array:
-    """The 0/1 matrix that sums records by their owner."""
-    shape = (int(owners.max(initial=-1)) + 1, len(owners))
-    return sparse.csr_array((np.ones(shape[1], np.int32), (owners, np.arange(shape[1]))), shape)
 
 
 def _compact(columns: np.ndarray, width: int) -> tuple[np.ndarray, np.ndarray]:

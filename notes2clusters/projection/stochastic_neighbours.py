@@ -1,7 +1,11 @@
 """A t-SNE map whose cost barely grows with the number of points."""
 
-import numpy as np
+from typing import Any
 
+import numpy as np
+from scipy import sparse
+
+from notes2clusters.jit import kernel
 from notes2clusters.neighbours import distinct_rows, nearest
 from notes2clusters.projection.principal_components import pca
 
@@ -34,8 +38,7 @@ def _embed(vectors: np.ndarray, seed: int) -> np.ndarray:
     rows, squared = nearest(vectors, int(3 * perplexity))
     index = nearest_neighbors.PrecomputedNeighbors(rows, np.sqrt(squared, dtype=np.float64))
     optimiser = TSNE(
-        negative_gradient_method="bh",
-        theta=0.8,
+        negative_gradient_method=exact_gradient,
         early_exaggeration_iter=60,
         n_iter=180,
         random_state=seed,
@@ -52,3 +55,49 @@ def _place(vectors: np.ndarray, anchors: np.ndarray, anchor_plane: np.ndarray) -
     apart = ((spots - spots[:, :1]) ** 2).sum(axis=2)
     weights = 1 / ((squared + 1e-9) * (1 + apart / 9))
     return (spots * weights[:, :, None]).sum(axis=1) / weights.sum(axis=1, keepdims=True)
+
+
+def exact_gradient(plane: np.ndarray, P: sparse.csr_matrix, **_: Any) -> tuple[float, np.ndarray]:
+    """The gradient of t-SNE over all pairs (van der Maaten and Hinton, equation 5, without its 4).
+
+    On a sample this small, vectorised sums are several times faster than a Barnes-Hut tree. The
+    divergence itself is only logged, so it is not computed.
+    """
+    x, y = np.array(plane.T, np.float32, order="C")
+    pull, push = np.empty((2, len(x), 2))
+    total = _forces(
+        x, y, P.indptr.astype(np.uint64), P.indices.astype(np.uint32), P.data, pull, push
+    )
+    return np.nan, pull - push / total
+
+
+@kernel(fastmath={"reassoc", "contract"})
+def _forces(
+    x: np.ndarray,
+    y: np.ndarray,
+    starts: np.ndarray,
+    neighbours: np.ndarray,
+    affinities: np.ndarray,
+    pull: np.ndarray,
+    push: np.ndarray,
+) -> float:
+    """Fill in each point's attraction and repulsion; return the sum of all similarities."""
+    one, total = np.float32(1), 0.0
+    for point in range(len(x)):
+        own = across = up = np.float32(0)
+        for other in range(len(x)):
+            dx, dy = x[point] - x[other], y[point] - y[other]
+            similarity = one / (one + dx * dx + dy * dy)
+            own += similarity
+            across += similarity * similarity * dx
+            up += similarity * similarity * dy
+        total += own - one
+        push[point, 0], push[point, 1] = across, up
+        across = up = np.float32(0)
+        for edge in range(starts[point], starts[point + 1]):
+            dx, dy = x[point] - x[neighbours[edge]], y[point] - y[neighbours[edge]]
+            force = np.float32(affinities[edge]) / (one + dx * dx + dy * dy)
+            across += force * dx
+            up += force * dy
+        pull[point, 0], pull[point, 1] = across, up
+    return total

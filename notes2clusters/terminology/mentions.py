@@ -48,6 +48,11 @@ class Mentions:
     def n_visits(self) -> int:
         return len(self.visit_starts) - 1
 
+    @property
+    def visit(self) -> np.ndarray:
+        """Each mention's visit."""
+        return np.repeat(np.arange(self.n_visits), np.diff(self.visit_starts))
+
     def concepts(self, canonical: np.ndarray) -> np.ndarray:
         """Each mention's concept, after mapping its term through `canonical`."""
         return canonical.astype(np.int32, copy=False)[self.term] * N_STATUSES + self.status

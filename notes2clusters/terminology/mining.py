@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from notes2clusters import hashing
 from notes2clusters.parallel import thread_map
 from notes2clusters.terminology import grammar
 from notes2clusters.terminology.words import Scanner, Words
@@ -15,7 +16,6 @@ from notes2clusters.text.tagged import PLURAL, SINGULAR
 SAMPLED_TOKENS = 3_000_000
 MOST_TERMS = 50_000
 _MOSTLY_NESTED = 0.85
-_MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
 def c_value(
@@ -128,12 +128,8 @@ def _hashes(phrases: np.ndarray, values: np.ndarray) -> np.ndarray:
     rows = np.arange(len(phrases))
     for offset in range(grammar.LONGEST):
         rows = rows[phrases[rows, grammar.LENGTH] > offset]
-        mixed = (
-            hashes[rows]
-            + values[phrases[rows, grammar.START] + offset].astype(np.uint64)
-            + np.uint64(1)
-        ) * _MIX
-        hashes[rows] = mixed ^ (mixed >> np.uint64(29))
+        own = values[phrases[rows, grammar.START] + offset]
+        hashes[rows] = hashing.extended(hashes[rows], own + 1)
     return hashes
 
 

@@ -10,6 +10,7 @@ from sklearn.base import clone
 from notes2clusters import progress
 from notes2clusters.embedding import ConceptVectors, VisitEmbedder
 from notes2clusters.lexicon.entries import spelling
+from notes2clusters.parallel import thread_map
 from notes2clusters.terminology.mentions import Mentions
 from notes2clusters.validation.pairs import MODIFIER, SYNONYM, collect_pairs
 from notes2clusters.validation.pretrained import read_pretrained, shared_spaces
@@ -56,12 +57,10 @@ def validate_embeddings(
     sample = _sample(mentions, model.seed)
     numberings = terms["canonical"].to_numpy(), np.arange(len(terms))
 
+    strict = clone(model).set_params(nested=False, systems=False)
+
     def learn(dimension: int) -> dict[str, tuple[ConceptVectors, ConceptVectors]]:
-        strict = clone(model).set_params(dimension=dimension, nested=False, systems=False)
-        merged, apart = (
-            strict.fit(sample, terms.assign(canonical=numbering)).sections_
-            for numbering in numberings
-        )
+        merged, apart = thread_map(clone(strict).set_params(dimension=dimension).learn, counts)
         return {section: (merged[section], apart[section]) for section in embedder.sections_}
 
     def spaces(learned: Mapping[str, tuple[ConceptVectors, ConceptVectors]]) -> _Spaces:
@@ -81,6 +80,9 @@ def validate_embeddings(
         )
 
     with progress.step("Analogy tasks"):
+        counts = thread_map(
+            lambda own: clone(strict).count(sample, terms.assign(canonical=own)), numberings
+        )
         learned = learn(model.dimension)
         drawn = {"ours": spaces(learned)}
         accuracy = score(drawn["ours"])

@@ -26,6 +26,27 @@ def test_pairs_are_bounded_on_long_notes():
     assert cooccurrence(sparse.csr_array(np.ones((2, 1000))), max_pairs=60_000).nnz == 60_000
 
 
+@given(st.integers(0, 999), st.floats(0.05, 0.9))
+def test_a_concept_keeps_its_most_telling_partners_and_the_first_of_equals(seed, density):
+    sets = (np.random.default_rng(seed).random((6, 120)) < density).astype(np.float32)
+    whole = sets.T @ sets * (1 - np.eye(120, dtype=np.float32))
+    scores = whole * (1 / np.sqrt(np.maximum(sets.sum(axis=0), 1e-9)))
+    rank = np.argsort(np.argsort(-scores, axis=1, kind="stable"), axis=1)
+    pruned = cooccurrence(sparse.csr_array(sets), max_pairs=1)
+    np.testing.assert_array_equal(pruned.toarray(), whole * (rank < 50))
+
+
+def test_glove_with_the_penalty_reaches_a_stationary_point_of_its_objective():
+    counts = np.random.default_rng(0).poisson(0.8, (37, 23))
+    model = GloVe(3, penalty=0.05, fixed_biases=True, iterations=60).fit(counts)
+    vectors, contexts = model.vectors_, model.contexts_
+    products = vectors @ contexts.T
+    errors = products + model.biases_[:, None] + model.context_biases_ - np.log(counts.clip(1))
+    gradient = ((counts / 10) ** 0.75 * errors + 0.05 * products) @ contexts + 0.1 * vectors
+    assert np.abs(vectors).max() > 0.1
+    np.testing.assert_allclose(gradient, 0, atol=1e-3)
+
+
 def test_glove_fits_counts_of_its_own_form_on_any_number_of_threads():
     random = np.random.default_rng(0)
     counts = np.exp(random.normal(size=(400, 4)) @ random.normal(size=(4, 400)) / 2 + 3)

@@ -1,11 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from openTSNE.affinity import PerplexityBasedNN
+from openTSNE.tsne import kl_divergence_bh
 from scipy.stats.contingency import association
 from sklearn.datasets import make_blobs
 
 from notes2clusters.neighbours import nearest
 from notes2clusters.projection import correspondence, pca, tsne
+from notes2clusters.projection.stochastic_neighbours import exact_gradient
 
 
 def test_placed_points_land_on_the_island_of_their_blob():
@@ -45,3 +48,11 @@ def test_two_clusters_give_one_axis_and_one_cluster_none():
     assert result.cramers_v == pytest.approx(1)
     assert not result.columns["y"].any()
     assert correspondence(pd.DataFrame([[1, 2, 3]])) is None
+
+
+def test_the_gradient_equals_opentsnes_without_its_approximation():
+    random = np.random.default_rng(0)
+    plane = random.normal(size=(70, 2))
+    affinities = PerplexityBasedNN(random.normal(size=(70, 5)), perplexity=5).P
+    theirs = kl_divergence_bh(plane, affinities, dof=1, bh_params={"theta": 0})[1]
+    np.testing.assert_allclose(exact_gradient(plane, affinities)[1], theirs, atol=1e-7)
