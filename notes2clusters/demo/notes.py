@@ -8,24 +8,7 @@ from typing import Any
 from notes2clusters.lexicon.entries import bundled_entries
 from notes2clusters.text.spelling import fold
 
-_SYLLABLES = [
-    "ba",
-    "ce",
-    "do",
-    "fa",
-    "ge",
-    "ki",
-    "lo",
-    "me",
-    "nu",
-    "pra",
-    "ro",
-    "sa",
-    "te",
-    "vi",
-    "zo",
-    "tri",
-]
+_SYLLABLES = "ba ce do fa ge ki lo me nu pra ro sa te vi zo tri".split()
 
 
 class NoteWriter:

@@ -13,64 +13,16 @@ from notes2clusters.exports.roles import Roles
 from notes2clusters.tables import normalise_header, read_table
 
 _ICD9 = re.compile(r"(?:\d{1,5}|V\d{2,4}|E[089]\d{2,3})|(?:\d{1,3}|V\d\d|E\d{3})\.\d{0,2}")
-_DISEASE_HEADERS = [
-    "disease",
-    "choroba",
-    "condition",
-    "ccscategorydescription",
-    "categorydescription",
-    "phenotype",
-    "name",
-    "nazwa",
-    "category",
-]
+_DISEASE_HEADERS = """
+    disease choroba condition ccscategorydescription categorydescription phenotype
+    name nazwa category
+""".split()
 _GROUP_HEADERS = ["system", "group", "grupa", "chapter"]
 # The first category of each chapter.
-_ICD9_CHAPTERS = [
-    "001",
-    "140",
-    "240",
-    "280",
-    "290",
-    "320",
-    "390",
-    "460",
-    "520",
-    "580",
-    "630",
-    "680",
-    "710",
-    "740",
-    "760",
-    "780",
-    "800",
-    "E",
-    "V",
-]
-_ICD10_CHAPTERS = [
-    "A00",
-    "C00",
-    "D50",
-    "E00",
-    "F00",
-    "G00",
-    "H00",
-    "H60",
-    "I00",
-    "J00",
-    "K00",
-    "L00",
-    "M00",
-    "N00",
-    "O00",
-    "P00",
-    "Q00",
-    "R00",
-    "S00",
-    "U00",
-    "V00",
-    "Z00",
-]
+_ICD9_CHAPTERS = "001 140 240 280 290 320 390 460 520 580 630 680 710 740 760 780 800 E V".split()
+_ICD10_CHAPTERS = """
+    A00 C00 D50 E00 F00 G00 H00 H60 I00 J00 K00 L00 M00 N00 O00 P00 Q00 R00 S00 U00 V00 Z00
+""".split()
 
 
 @dataclass(frozen=True)

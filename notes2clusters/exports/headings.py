@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from notes2clusters.lexicon.bundled import LANGUAGES, bundled_rows
 from notes2clusters.tables import arrays, normalise_header
@@ -16,12 +16,14 @@ CLUSTERED_SECTIONS = SECTIONS[:2]
 
 _LONGEST = 70
 _MOST_WORDS = 7
-# A label that opens a line, after any bullet or number, and what closes it.
+# A label that opens a line, after any bullet or number, and what closes it. `re` finds a fixed
+# character much faster than an anchor, so notes are searched with a line break put before them.
 _OPENING = re.compile(
-    rf"^[ \t*#>•\[=_-]{{0,12}}(?:(?:\d{{1,2}}|[IVX]{{1,4}})[.)] ?)?"
+    rf"\n[ \t*#>•\[=_-]{{0,12}}(?:(?:\d{{1,2}}|[IVX]{{1,4}})[.)] ?)?"
     rf"([^\W\d_](?:(?! - )[^\n:]){{0,{_LONGEST}}}+)(:| - |$)",
     re.MULTILINE,
 )
+_AFTER_CAPITAL = re.compile(r":(?:(?<=[A-Z]:)|(?<=[A-Z] :))")
 _WORDS_BEFORE = re.compile(r"[^\W\d_]+(?:[/&][^\W\d_])?")
 _LETTER = re.compile(r"(?:^|(?<=[.;] ))([A-Z]) ?:", re.MULTILINE)
 
@@ -35,21 +37,9 @@ class Heading(NamedTuple):
     kind: str
 
 
-def split_sections(cells: pa.Array, home: str) -> dict[str, pa.Array]:
-    """Each section's text in every cell. Text under no heading belongs to `home`."""
-    may_have = arrays.matching(cells, rf"[:\n]| - |(?i:{_leads().pattern})")
-    if not may_have.any():
-        return {home: cells}
-    split = [split_note(note, home) for note in cells.filter(may_have).to_pylist()]
-    empty = pa.repeat(pa.scalar("", arrays.TEXT), len(cells))
-    return {
-        section: pc.replace_with_mask(
-            cells if section == home else empty,
-            may_have,
-            arrays.texts(parts.get(section, "") for parts in split),
-        )
-        for section in SECTIONS
-    }
+def may_have_headings(cells: pa.Array) -> np.ndarray:
+    """A quick test that spares most one-line cells the search."""
+    return arrays.matching(cells, rf"[:\n]| - |(?i:{_leads().pattern})")
 
 
 def split_note(note: str, home: str = "interview") -> dict[str, str]:
@@ -99,15 +89,15 @@ def find_headings(note: str) -> list[Heading]:
 
 
 def _opening_lines(note: str) -> Iterator[Heading]:
-    for match in _OPENING.finditer(note):
+    for match in _OPENING.finditer(f"\n{note}"):
         label, closed = match[1], match[2] == ":"
         if not closed and label.islower() and label.rstrip().endswith((".", ",")):
             continue
         known = _known(label) or ((closed or label.isupper()) and _by_word(label))
         if known and (closed or known[1] != "minor" or label.isupper()):
-            yield Heading(match.start(), match.end(), *known)
+            yield Heading(match.start(), match.end() - 1, *known)
         elif closed and label.isupper() and note.endswith("\n\n", 0, match.start()):
-            yield Heading(match.start(), match.end(), "", "unknown")
+            yield Heading(match.start(), match.end() - 1, "", "unknown")
 
 
 def _before_colons(note: str) -> Iterator[Heading]:
@@ -129,15 +119,17 @@ def _before_colons(note: str) -> Iterator[Heading]:
 
 
 def _leading_sentences(note: str) -> Iterator[Heading]:
-    for match in _opening_leads().finditer(note):
+    for match in _opening_leads().finditer(f"\n{note}"):
         if known := _known(match[1]):
-            yield Heading(match.start(1), match.end(), *known)
+            yield Heading(match.start(1) - 1, match.end() - 1, *known)
 
 
 def _letters(note: str) -> Iterator[Heading]:
     """S, O, A, P and their Polish kin count only as a set: "P: 72" alone is a pulse."""
+    if len(_AFTER_CAPITAL.findall(note)) < 2:
+        return
     matches = list(_LETTER.finditer(note))
-    for letters in _tables()[2] if len(matches) > 1 else []:
+    for letters in _listed().letter_sets:
         own = [match for match in matches if match[1].lower() in letters]
         sections = [letters[match[1].lower()] for match in own]
         if len(set(sections)) > (1 if "interview" in sections else 2):
@@ -149,7 +141,7 @@ def _letters(note: str) -> Iterator[Heading]:
 @lru_cache(maxsize=2**16)
 def _known(label: str) -> tuple[str, str] | None:
     key = normalise_header(label)
-    return None if key == "ap" and label.isalpha() else _tables()[0].get(key)
+    return None if key == "ap" and label.isalpha() else _listed().headings.get(key)
 
 
 @lru_cache(maxsize=2**16)
@@ -160,7 +152,7 @@ def _by_word(label: str) -> tuple[str, str] | None:
         return None
     # In a sentence that ends in a colon, the word is not at the edge.
     telling = words if label.isupper() or label.istitle() else words[:1] + words[-1:]
-    sections = [_tables()[1][word] for word in telling if word in _tables()[1]]
+    sections = [_listed().words[word] for word in telling if word in _listed().words]
     if not sections:
         return None
     if {"family", "past", "rodzinny"}.intersection(words) and "interview" in sections:
@@ -183,12 +175,20 @@ def _leads() -> re.Pattern[str]:
 
 @cache
 def _opening_leads() -> re.Pattern[str]:
-    return re.compile(rf"(?:\A|\n|[.;] ) ?({_leads().pattern})(?!\w)[:,]?", re.IGNORECASE)
+    return re.compile(rf"[\n.;](?:(?<=\n)|(?<!\n) ) ?((?i:{_leads().pattern}))(?!\w)[:,]?")
+
+
+class _Listed(NamedTuple):
+    """Whole headings with their section and kind; the sections of telling words and of letters."""
+
+    headings: dict[str, tuple[str, str]]
+    words: dict[str, str]
+    letter_sets: list[dict[str, str]]
 
 
 @cache
-def _tables() -> tuple[dict[str, tuple[str, str]], dict[str, str], list[dict[str, str]]]:
-    """Whole headings, telling words and sets of letters, of both languages."""
+def _listed() -> _Listed:
+    """Both languages' headings are always active."""
     headings, words, letter_sets = {}, dict[str, str](), []
     for language in LANGUAGES:
         letter_sets.append(letters := dict[str, str]())
@@ -198,4 +198,4 @@ def _tables() -> tuple[dict[str, tuple[str, str]], dict[str, str], list[dict[str
                     (words if row["kind"] == "word" else letters)[key] = row["section"]
                 else:
                     headings[key] = row["section"], row["kind"]
-    return headings, words, letter_sets
+    return _Listed(headings, words, letter_sets)

@@ -75,7 +75,15 @@ class Roles:
         return {role: found[role] for role in self.roles if found[role]}
 
 
-def listed_headers(table: Table, known: Roles) -> str:
+def missing_column(table: Table, role: str, known: Roles) -> UserError:
+    """The error for a table without a column that is needed."""
+    return UserError(
+        f"{table.name} has no {role} column. The headers found are: "
+        f"{_listed_headers(table, known)}. Name the column with --column {role}=HEADER."
+    )
+
+
+def _listed_headers(table: Table, known: Roles) -> str:
     """The table's headers, for a message. A first row that looks like data is not quoted."""
     headers = list(table.columns)
     if not table.has_header:
@@ -99,7 +107,7 @@ def _named(table: Table, role: str, header: str) -> list[str]:
         return columns
     raise UserError(
         f"{table.name} has no column {header!r} for the role {role}. Correct --column. "
-        f"Its headers are: {listed_headers(table, Roles((), {}))}."
+        f"Its headers are: {_listed_headers(table, Roles((), {}))}."
     )
 
 

@@ -8,9 +8,11 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from notes2clusters.errors import UserError
-from notes2clusters.exports.roles import Roles, listed_headers
+from notes2clusters.exports.dates import DateOrder, read_dates
+from notes2clusters.exports.roles import Roles, missing_column
 from notes2clusters.parallel import distribute
 from notes2clusters.tables import Table, arrays, from_frame, read_tables
 from notes2clusters.tables.files import read_bytes, to_utf8
@@ -37,13 +39,34 @@ class SourceSummary:
     roles: dict[str, list[str]]
     ignored_columns: int
 
-    @classmethod
-    def of(cls, table: Table, roles: dict[str, list[str]]) -> "SourceSummary":
-        name = table.path.name + (f" [{table.sheet}]" if table.sheet else "")
-        ignored = len(set(table.columns).difference(*roles.values()))
-        return cls(
-            name, table.format, table.encoding, table.delimiter, len(table.rows), roles, ignored
-        )
+
+@dataclass(frozen=True)
+class RoleTable:
+    """A table, and the headers of each role that it has."""
+
+    table: Table
+    roles: dict[str, list[str]]
+
+    def columns(self, role: str) -> list[pa.Array]:
+        """The role's columns; none if the table lacks it."""
+        return [self.table.columns[header] for header in self.roles.get(role, [])]
+
+    def joined(self, role: str, separator: str) -> pa.Array:
+        """Each row's cells of the role as one; empty if the table lacks it."""
+        columns = self.columns(role) or [arrays.repeated("", len(self.table.rows))]
+        return arrays.join_columns(columns, separator)
+
+    def dates(self, role: str, order: DateOrder | None) -> np.ndarray:
+        """The role's column as dates; all missing if the table lacks it."""
+        if role in self.roles:
+            return read_dates(self.table, self.roles[role][0], order)
+        return np.full(len(self.table.rows), np.datetime64("NaT", "s"))
+
+    def summary(self) -> SourceSummary:
+        table = self.table
+        ignored = len(set(table.columns).difference(*self.roles.values()))
+        saved_as = table.format, table.encoding, table.delimiter
+        return SourceSummary(table.short_name, *saved_as, len(table.rows), self.roles, ignored)
 
 
 def source_files(source: Source) -> tuple[list[Path], dict[Path, list[Path]]]:
@@ -70,7 +93,7 @@ def source_files(source: Source) -> tuple[list[Path], dict[Path, list[Path]]]:
 
 def read_sources(
     source: Source, roles: Roles, needed: Collection[str], encoding: str | None
-) -> list[tuple[Table, dict[str, list[str]]]]:
+) -> list[RoleTable]:
     """Every table with the columns of its roles. Each file must have one of the `needed` roles."""
     if isinstance(source, pd.DataFrame):
         return _with_roles([from_frame(source)], roles, needed)
@@ -79,13 +102,13 @@ def read_sources(
     found = [table for tables in read for table in tables]
     for folder, texts in notes.items():
         table = _notes_table(folder, texts, encoding)
-        found.append((table, {"visit_id": ["visit_id"], "text": ["text"]}))
+        found.append(RoleTable(table, {"visit_id": ["visit_id"], "text": ["text"]}))
     return found
 
 
 def stream_sources(
     source: Source, roles: Roles, needed: Collection[str], encoding: str | None
-) -> Iterator[tuple[Table, dict[str, list[str]]]]:
+) -> Iterator[RoleTable]:
     """Like `read_sources` without folders of notes, a file or a part of a Parquet file at a time."""
     if isinstance(source, pd.DataFrame):
         yield from read_sources(source, roles, needed, encoding)
@@ -112,34 +135,28 @@ def _files_in(folder: Path) -> list[Path]:
 
 def _read_file(
     path: Path, roles: Roles, needed: Collection[str], encoding: str | None
-) -> list[tuple[Table, dict[str, list[str]]]]:
+) -> list[RoleTable]:
     return _with_roles(
         read_tables(path, known_headers=roles.knows, encoding=encoding), roles, needed
     )
 
 
-def _with_roles(
-    sheets: list[Table], roles: Roles, needed: Collection[str]
-) -> list[tuple[Table, dict[str, list[str]]]]:
+def _with_roles(sheets: list[Table], roles: Roles, needed: Collection[str]) -> list[RoleTable]:
     """The sheets that are the export: the best one, and any with the same roles, such as months."""
     sheets = sorted(
         sheets, key=lambda sheet: (-sum(map(roles.knows, sheet.columns)), -len(sheet.rows))
     )
     best = roles.of(sheets[0])
     if not best.keys() & set(needed):
-        role = next(iter(needed))
-        raise UserError(
-            f"{sheets[0].name} has no {role} column. The headers found are: "
-            f"{listed_headers(sheets[0], roles)}. Name the column with --column {role}=HEADER."
-        )
-    found = [(sheets[0], best)]
+        raise missing_column(sheets[0], next(iter(needed)), roles)
+    found = [RoleTable(sheets[0], best)]
     for sheet in sheets[1:]:
         try:
             own = roles.of(sheet)
         except UserError:  # a sheet of remarks lacks the columns that --column names
             continue
         if own.keys() & set(needed) and 2 * len(own.keys() & best.keys()) > len(best):
-            found.append((sheet, own))
+            found.append(RoleTable(sheet, own))
     return found
 
 

@@ -12,7 +12,7 @@ from scipy import sparse
 from notes2clusters.clustering import GroupClustering, Method
 from notes2clusters.clustering.placing import place
 from notes2clusters.exports import CLUSTERED_SECTIONS, Source, read_visits
-from notes2clusters.exports.visits import ALL_VISITS, specialty_key
+from notes2clusters.exports.specialties import ALL_VISITS, specialty_key
 from notes2clusters.groups import membership
 from notes2clusters.parallel import one_thread
 from notes2clusters.pipelines.stages import Clustered, Embedded, Extracted

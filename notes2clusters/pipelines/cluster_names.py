@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from notes2clusters.errors import UserError
-from notes2clusters.exports.visits import specialty_key
+from notes2clusters.exports.specialties import specialty_key
 from notes2clusters.profiles.specialty import ClusterTables
 from notes2clusters.tables import Table, normalise_header, read_table, write_table
 

@@ -91,7 +91,7 @@ def _forces(
             own += similarity
             across += similarity * similarity * dx
             up += similarity * similarity * dy
-        total += own - one
+        total += float(own - one)
         push[point, 0], push[point, 1] = across, up
         across = up = np.float32(0)
         for edge in range(starts[point], starts[point + 1]):

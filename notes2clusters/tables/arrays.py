@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -14,11 +15,29 @@ TEXT = pa.large_string()
 # Arrow compiles a pattern anew in every call, which would dominate the reading of one visit.
 FEW_TEXTS = 16
 _BLOCK = 10_000
+_PARTITION_BYTES = 2**22
 
 
 def texts(values: Iterable[str]) -> pa.Array:
     """An Arrow array of `values`."""
     return pa.array(list(values), TEXT)
+
+
+def repeated(text: str, count: int) -> pa.Array:
+    """`count` cells of one text."""
+    return pa.repeat(pa.scalar(text, TEXT), count)
+
+
+def for_pandas(cells: pa.Array) -> pd.api.extensions.ExtensionArray:
+    """The cells as a column of a DataFrame, without a copy."""
+    return pd.arrays.ArrowStringArray(cells, dtype=pd.StringDtype(na_value=np.nan))
+
+
+def ranks(cells: pa.Array) -> np.ndarray:
+    """Each cell's place among the distinct ones, sorted; -1 for an empty cell."""
+    encoded = cells.dictionary_encode()
+    places = pc.rank(encoded.dictionary).to_numpy().astype(np.int64) - 1
+    return np.asarray(places[encoded.indices.to_numpy()] - (not filled(cells).all()))
 
 
 def concatenate(parts: list[pa.Array]) -> pa.Array:
@@ -71,10 +90,10 @@ def join_columns(columns: list[pa.Array], separator: str = "\n") -> pa.Array:
     return join_groups(pa.concat_arrays(used).take(places * count + rows), rows, count, separator)
 
 
-def partitions(cells: pa.Array, size: int) -> Iterator[pa.Array]:
-    """Consecutive cells of about `size` bytes. They are copies, since a slice pickles whole."""
+def partitions(cells: pa.Array) -> Iterator[pa.Array]:
+    """Consecutive cells of about 4 MB. They are copies, since a slice pickles whole."""
     offsets = _offsets(cells) + np.arange(len(cells) + 1)
-    cuts = np.searchsorted(offsets, np.arange(offsets[0] + size, offsets[-1], size))
+    cuts = np.searchsorted(offsets, np.arange(offsets[0], offsets[-1], _PARTITION_BYTES)[1:])
     for start, end in pairwise(sorted({0, *cuts.tolist(), len(cells)}) if len(cells) else (0, 0)):
         yield pa.concat_arrays([cells[start:end]])
 

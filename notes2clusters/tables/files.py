@@ -48,7 +48,7 @@ def to_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
     """`data` as UTF-8 without a byte-order mark, and the encoding that it was in."""
     encoding = encoding or _detect(data)
     try:
-        recoded = data.decode(encoding).encode() if encoding != "utf-8" else _validated(data)
+        recoded = data.decode(encoding).encode()
     except LookupError:
         raise UserError(
             f"--encoding {encoding} is not an encoding. Try utf-8, windows-1250 or iso-8859-2."
@@ -60,20 +60,6 @@ def to_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
             "Name its encoding with --encoding, or save the whole file as UTF-8."
         ) from None
     return recoded.removeprefix(codecs.BOM_UTF8), encoding
-
-
-def _validated(data: bytes) -> bytes:
-    """Check UTF-8 in blocks of lines, since Polish text doubles in size as a Python string."""
-    start = 0
-    while start < len(data):
-        end = data.find(b"\n", start + _BLOCK) + 1 or len(data)
-        try:
-            data[start:end].decode()
-        except UnicodeDecodeError as error:
-            error.start += start
-            raise
-        start = end
-    return data
 
 
 def _detect(data: bytes) -> str:

@@ -32,13 +32,18 @@ class Table:
     def frame(self) -> pd.DataFrame:
         """The cells as strings, "" where empty."""
         return pd.DataFrame(
-            {name: pd.array(cells, dtype="str") for name, cells in self.columns.items()}
+            {name: arrays.for_pandas(cells) for name, cells in self.columns.items()}
         )
 
     @property
     def name(self) -> str:
         """What a message calls this table."""
         return f"{self.path} [{self.sheet}]" if self.sheet else str(self.path)
+
+    @property
+    def short_name(self) -> str:
+        """The same without the folder, which is all that a run records."""
+        return f"{self.path.name} [{self.sheet}]" if self.sheet else self.path.name
 
 
 def from_columns(

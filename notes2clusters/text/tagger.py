@@ -25,7 +25,6 @@ from notes2clusters.text.tagged import (
 from notes2clusters.text.tokens import Token, split_chunk
 from notes2clusters.text.vocabulary import LANGUAGES, Vocabulary
 
-_PARTITION_BYTES = 2**22
 _JOINING = (Pos.PREPOSITION, Pos.CONJUNCTION, Pos.DETERMINER)
 _CAPITAL_MID_SENTENCE = 4.5
 
@@ -63,7 +62,7 @@ class Tagger(BaseEstimator):
     def _tag(
         self, texts: Sequence[pa.Array], *, fit: bool = False, offsets: bool = False
     ) -> list[list[TaggedText]]:
-        partitioned = [list(arrays.partitions(column, _PARTITION_BYTES)) for column in texts]
+        partitioned = [list(arrays.partitions(column)) for column in texts]
         sizes = [len(parts) for parts in partitioned]
         cut = distribute(
             chunks.cut, (part for parts in partitioned for part in parts), self.language
