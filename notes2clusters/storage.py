@@ -8,9 +8,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.parquet as pq
-from scipy import sparse
 from sklearn.base import BaseEstimator
 
 _INDEX = "index.json"
@@ -19,9 +16,9 @@ _INDEX = "index.json"
 def save(value: Any, folder: Path) -> None:
     """Write `value` into the new `folder`.
 
-    It may nest JSON values, tuples, dicts, arrays, Arrow arrays, CSR matrices, DataFrames,
-    dataclasses and estimators. Of an estimator, the attributes without a leading underscore are
-    kept; the others are caches that it rebuilds on demand.
+    It may nest JSON values, tuples, dicts, arrays, DataFrames, dataclasses and estimators. Of an
+    estimator, the attributes without a leading underscore are kept; the others are caches that it
+    rebuilds on demand.
     """
     folder.mkdir(parents=True)
     index = _encode(value, folder, "")
@@ -64,15 +61,9 @@ def _encode(value: Any, folder: Path, place: str) -> Any:
         case np.ndarray():
             np.save(folder / f"{stem}npy", value, allow_pickle=False)
             return {"array": f"{stem}npy"}
-        case sparse.csr_array() | sparse.csr_matrix():
-            sparse.save_npz(folder / f"{stem}npz", value, compressed=False)
-            return {"sparse": f"{stem}npz"}
         case pd.DataFrame():
             value.to_parquet(folder / f"{stem}parquet")
             return {"frame": f"{stem}parquet"}
-        case pa.Array():
-            pq.write_table(pa.table({"values": value}), folder / f"{stem}parquet")
-            return {"arrow": f"{stem}parquet"}
         case BaseEstimator():
             members = {key: item for key, item in vars(value).items() if not key.startswith("_")}
         case _:
@@ -99,12 +90,8 @@ def _decode(node: Any, folder: Path, classes: Mapping[str, type]) -> Any:
             return dict(zip(decode(keys), decode(children), strict=True))
         case {"array": name}:
             return np.load(folder / name, allow_pickle=False)
-        case {"sparse": name}:
-            return sparse.load_npz(folder / name)
         case {"frame": name}:
             return pd.read_parquet(folder / name)
-        case {"arrow": name}:
-            return pq.read_table(folder / name)["values"].combine_chunks()
         case {"class": name, "fields": children}:
             members = {key: decode(child) for key, child in children.items()}
             if dataclasses.is_dataclass(classes[name]):

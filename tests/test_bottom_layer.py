@@ -2,11 +2,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from notes2clusters import parallel, storage
@@ -55,15 +53,11 @@ def test_storage_round_trip(tmp_path):
         "../odd key": (1, [None, "ż"]),
         3: np.arange(3, dtype=np.uint8),
         "frame": frame,
-        "arrow": pa.array(["a"]),
-        "sparse": sparse.csr_array(np.eye(2)),
     }
     storage.save(Fitted(parts), tmp_path / "saved")
     loaded = storage.load(tmp_path / "saved", [Fitted]).parts
     assert loaded["../odd key"] == (1, [None, "ż"])
     assert (loaded[3].dtype, loaded[3].tolist()) == (np.uint8, [0, 1, 2])
     pd.testing.assert_frame_equal(loaded["frame"], frame)
-    assert loaded["arrow"].to_pylist() == ["a"]
-    assert loaded["sparse"].toarray().tolist() == [[1, 0], [0, 1]]
     with pytest.raises(KeyError, match="Fitted"):
         storage.load(tmp_path / "saved")

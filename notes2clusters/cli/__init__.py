@@ -1,5 +1,7 @@
 """The command line: parse, call, print. Heavy imports wait until a command runs."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -14,6 +16,9 @@ def main() -> None:
     """A user's mistake, or the system's refusal, is one message and exit code 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # a terminal may lack Polish letters
         sys.stdout.reconfigure(errors="replace")
+    # A run makes millions of small objects and hardly any cycles, so frequent collection is waste.
+    gc.set_threshold(200_000, 20, 20)
+    atexit.register(gc.freeze)  # spares the last collection too
     try:
         app()
     except UserError as error:

@@ -20,6 +20,7 @@ _MOST_WORDS = 7
 # character much faster than an anchor, so notes are searched with a line break put before them.
 _OPENING = re.compile(
     rf"\n[ \t*#>•\[=_-]{{0,12}}(?:(?:\d{{1,2}}|[IVX]{{1,4}})[.)] ?)?"
+    rf"(?=[^\n:]{{0,{_LONGEST + 1}}}+(?::|$)|[^\n:]{{0,{_LONGEST + 1}}} - )"  # spares long lines
     rf"([^\W\d_](?:(?! - )[^\n:]){{0,{_LONGEST}}}+)(:| - |$)",
     re.MULTILINE,
 )

@@ -163,7 +163,7 @@ def _merged(first: Entry, second: Entry) -> Entry:
             f"{first.place} and {second.place} have the same term but differ in its {clashes[0]}. "
             "Keep one of the two rows."
         )
-    return Entry(*(one or other for one, other in zip(first, second, strict=True)))  # type: ignore[arg-type]
+    return Entry._make(one or other for one, other in zip(first, second, strict=True))
 
 
 def _follow_synonyms(entry: Entry, entries: dict[str, Entry]) -> None:

@@ -9,8 +9,9 @@ from notes2clusters.errors import UserError
 from notes2clusters.tables.delimited import read_delimited
 from notes2clusters.tables.files import read_bytes, to_utf8
 from notes2clusters.tables.headers import KnownHeaders, count_known
+from notes2clusters.tables.json_records import read_json
 from notes2clusters.tables.table import Table
-from notes2clusters.tables.typed import read_json, read_parquet
+from notes2clusters.tables.typed import read_parquet
 from notes2clusters.tables.workbooks import read_workbook
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

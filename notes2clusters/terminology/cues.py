@@ -55,13 +55,13 @@ class Cues:
         lemmas = [self.words.get(f"{lemma}*", 0) for lemma in readings.lemma]
         keys = np.array([forms, lemmas], np.int32).T.copy()
         # The lemma of "niewykluczony" is "wykluczony", which means the opposite.
-        keys[readings.flags & Flag.NEGATED.value > 0, 1] = 0
+        keys[readings.flags & Flag.NEGATED > 0, 1] = 0
         return keys
 
     def find(self, tokens: np.ndarray, boundaries: np.ndarray, keys: np.ndarray) -> np.ndarray:
         """Each token's cue, or -1. Longer cues win, and none crosses a sentence's end."""
         found = np.full(len(tokens), -1, np.int32)
-        opens = boundaries & Boundary.SENTENCE.value > 0
+        opens = boundaries & Boundary.SENTENCE > 0
         _match(tokens, opens, keys, self.patterns, self.accepts, self.openers, self.opened, found)
         return found
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import Self
 
@@ -47,8 +47,7 @@ class TermExtractor(BaseEstimator):
     terms_ : DataFrame
         `term` (natural spelling), `key` (lemmas), `source`, `label`, `subtype`, `c_value`,
         `words`, `adjective`, `canonical` (the row that it is a synonym of, or its own), `count`
-        (matches, also nested) and `personal`
-        (it may hold a person's name, so no report shows it).
+        (matches, also nested) and `personal` (it may hold a person's name, so no report shows it).
     coverage_ : DataFrame
         Each section's `tokens` and `characters`, and how many are in terms or numbers.
     rejected_ : list of the terms that users' lexicons reject
@@ -96,20 +95,7 @@ class TermExtractor(BaseEstimator):
             self._add_mined(table, tagged)
             self.n_clustered_terms_ = len(table.terms)
             self._add_mined(table, tagged_later)
-            groups = [
-                [part for parts in own for part in parts] for own in (tagged, tagged_later) if own
-            ]
-            used = pd.concat(map(usage.lemma_usage, groups)).groupby(level=0).sum()
-            listed = {
-                word
-                for term in table.terms
-                if term.source != "mined" and not term.personal
-                for word in term.key.split(" ")
-            }
-            personal = usage.personal_lemmas(used) - listed
-            table.mark(
-                usage.drug_lemmas(used), personal, word_classes(self.language)["eponym_head"]
-            )
+            self._mark_drugs_and_names(table, [own for own in (tagged, tagged_later) if own])
             self.terms_ = table.frame()
 
         found = {
@@ -183,6 +169,14 @@ class TermExtractor(BaseEstimator):
             modifiers = frozenset(readings.lemma[row] for row in rows.tolist())
             acronyms = defined_acronyms([part for parts in sections for part in parts])
             table.add_mined(mine(sections, self.language), modifiers, acronyms)
+
+    def _mark_drugs_and_names(
+        self, table: TermTable, tagged_together: Sequence[Sequence[Sequence[TaggedText]]]
+    ) -> None:
+        counts = [usage.lemma_usage(list(chain.from_iterable(own))) for own in tagged_together]
+        used = pd.concat(counts).groupby(level=0).sum()
+        eponym_heads = word_classes(self.language)["eponym_head"]
+        table.mark(usage.drug_lemmas(used), usage.personal_lemmas(used), eponym_heads)
 
 
 def _as_arrays(sections: Sections) -> dict[str, pa.Array]:

@@ -30,14 +30,12 @@ def find_terms(
 ) -> Found:
     """The terms of `trie` in partitions that share their readings."""
     readings = partitions[0].readings
-    lengths = np.array([len(word) for word in readings.written], np.int32) * (
-        readings.pos != Pos.PUNCTUATION
-    )
+    lengths = np.array([len(word) for word in readings.written], np.int32)
+    lengths[readings.pos == Pos.PUNCTUATION] = 0
     roles = grammar.phrase_roles(readings, language)
     is_content = (roles == grammar.NOUN) | (roles == grammar.MODIFIER)
     shared = Scanner.of(readings, language), trie, trie.numbers(readings), lengths, is_content
-    tokens = [(part.tokens, part.boundaries, part.document_starts) for part in partitions]
-    parts = distribute(_find, tokens, *shared, label=label)
+    parts = distribute(_find, map(TaggedText.without_readings, partitions), *shared, label=label)
     return Found(
         Mentions.concatenate([part.mentions for part in parts]),
         {name: sum(part.coverage[name] for part in parts) for name in _COVERAGE},
@@ -47,14 +45,14 @@ def find_terms(
 
 
 def _find(
-    tokens: tuple[np.ndarray, np.ndarray, np.ndarray],
+    tagged: TaggedText,
     scanner: Scanner,
     trie: Trie,
     numbers: np.ndarray,
     lengths: np.ndarray,
     is_content: np.ndarray,
 ) -> Found:
-    words = scanner.words(*tokens)
+    words = scanner.scan(tagged)
     matches = trie.match(words, numbers, scanner.pos)
     start, nested = matches[:, matching.START], matches[:, matching.NESTED] > 0
     mentions = Mentions(

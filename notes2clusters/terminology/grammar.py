@@ -33,7 +33,7 @@ def phrase_roles(readings: Readings, language: str) -> np.ndarray:
     roles = np.zeros(len(readings), np.uint8)
     roles[readings.pos == Pos.NOUN] = NOUN
     roles[(readings.pos == Pos.ADJECTIVE) | (readings.pos == Pos.PARTICIPLE)] = MODIFIER
-    acronym = (readings.flags & Flag.ACRONYM.value).tolist()
+    acronym = (readings.flags & Flag.ACRONYM).tolist()
     for row in np.flatnonzero(roles).tolist():
         lemma = readings.lemma[row]
         if lemma in vague or len(lemma) > 40:

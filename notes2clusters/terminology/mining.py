@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from notes2clusters import hashing
-from notes2clusters.parallel import thread_map
+from notes2clusters.parallel import distribute
 from notes2clusters.terminology import grammar
 from notes2clusters.terminology.words import Scanner, Words
 from notes2clusters.text import Pos, Readings, TaggedText, nominative_words
@@ -29,7 +29,9 @@ def mine(sections: Sequence[Sequence[TaggedText]], language: str) -> pd.DataFram
     """Each frequent phrase's `term`, `key` (its lemmas), `head` (a place in it) and `c_value`."""
     sample = _sample(sections)
     readings = sample[0].readings
-    parts = thread_map(Scanner.of(readings, language).scan, sample)
+    parts = distribute(
+        Scanner.of(readings, language).scan, map(TaggedText.without_readings, sample)
+    )
     reading = np.concatenate([part.reading for part in parts])
     lemma = pd.factorize(np.array(readings.lemma, object))[0].astype(np.int32)[reading]
     phrases = _phrases(parts, readings, reading, lemma, language)
@@ -38,10 +40,9 @@ def mine(sections: Sequence[Sequence[TaggedText]], language: str) -> pd.DataFram
     is_frequent = np.bincount(number) >= np.clip(round(len(reading) ** 0.5 / 600), 2, 5)
     kept = is_frequent[number]
     phrases, number = phrases[kept], (np.cumsum(is_frequent) - 1)[number[kept]]
-    size, lengths = int(is_frequent.sum()), [np.diff(part.document_starts) for part in parts]
-    document = np.repeat(np.arange(sum(map(len, lengths))), np.concatenate(lengths))[
-        phrases[:, grammar.START]
-    ]
+    size = int(is_frequent.sum())
+    words_by_document = np.concatenate([np.diff(part.document_starts) for part in parts])
+    document = np.searchsorted(np.cumsum(words_by_document), phrases[:, grammar.START], "right")
 
     def distinct(values: np.ndarray, where: np.ndarray) -> np.ndarray:
         return np.bincount(pd.unique(number[where] << 32 | values[where]) >> 32, minlength=size)
@@ -59,12 +60,8 @@ def mine(sections: Sequence[Sequence[TaggedText]], language: str) -> pd.DataFram
     best = best[(nested[best] <= _MOSTLY_NESTED * frequency[best]) | (lengths[best] == 1)]
 
     joiner = np.concatenate([_joiners_before(*both) for both in zip(sample, parts, strict=True)])
-    rows = [
-        _described(
-            readings, reading[start : start + length], joiner[start : start + length], language
-        )
-        for start, length in examples[best, :2].tolist()
-    ]
+    spans = (slice(start, start + length) for start, length in examples[best, :2].tolist())
+    rows = [_described(readings, reading[span], joiner[span], language) for span in spans]
     table = pd.DataFrame(rows, columns=["term", "key", "head"]).assign(c_value=value[best])
     return table.sort_values(["c_value", "key"], ascending=[False, True], ignore_index=True)
 
@@ -91,21 +88,12 @@ def _phrases(
     joined = np.flatnonzero(np.concatenate([np.diff(part.place, prepend=-1) > 1 for part in parts]))
     joined = joined[~unusable[joined - 1] & (readings.pos[reading[joined - 1]] != Pos.PUNCTUATION)]
     link[joined] = 1
-    prefix = (
-        grammar.LETTER if grammar.word_order(language) == grammar.HEAD_LAST else grammar.MODIFIER
-    )
+    order = grammar.word_order(language)
+    prefix = grammar.LETTER if order == grammar.HEAD_LAST else grammar.MODIFIER
     role[joined - 1] = np.where(role[joined - 1] > 0, role[joined - 1], prefix)
     phrases = np.empty((2 * np.count_nonzero(role), 4), np.int32)
-    count = grammar.find_phrases(
-        lemma,
-        role,
-        readings.agreement[reading],
-        opens,
-        link,
-        grammar.word_order(language),
-        phrases,
-        np.empty((64, 4), np.int64),
-    )
+    text = lemma, role, readings.agreement[reading], opens, link
+    count = grammar.find_phrases(*text, order, phrases, np.empty((64, 4), np.int64))
     return phrases[:count]
 
 
@@ -138,8 +126,8 @@ def _usual_spellings(
 ) -> np.ndarray:
     """For each phrase, a row of its commonest spelling among those that show their number."""
     spelling = pd.factorize(_hashes(phrases, reading))[0]
-    row = np.empty(spelling.max(initial=-1) + 1, np.int64)
-    row[spelling[::-1]] = np.arange(len(spelling))[::-1]
+    # Spellings are numbered as they first appear, which spares a sort.
+    row = np.flatnonzero(np.diff(np.maximum.accumulate(spelling), prepend=-1))
     bits = readings.agreement[reading[phrases[row, grammar.START]]]
     is_vague = (bits & SINGULAR > 0) & (bits & PLURAL > 0)
     is_noun = readings.pos[reading[phrases[row, grammar.START]]] == Pos.NOUN

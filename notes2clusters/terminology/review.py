@@ -12,14 +12,12 @@ def review_sheet(extractor: TermExtractor) -> pd.DataFrame:
     occurs = terms["count"] > 0
     is_variant = terms["canonical"] != terms.index
     variants = terms[occurs & is_variant].groupby("canonical")["term"].agg(" | ".join)
+    usual = terms["term"].iloc[terms["canonical"]].set_axis(terms.index)
     sheet = pd.DataFrame(
         {
             "term": terms["term"],
             "label": terms["label"],
-            "synonym": terms["term"]
-            .iloc[terms["canonical"]]
-            .set_axis(terms.index)
-            .where(is_variant, ""),
+            "synonym": usual.where(is_variant, ""),
             "reject": "",
             "private": terms["personal"].map({True: "x", False: ""}),
             "c_value": terms["c_value"].round(2),

@@ -49,7 +49,7 @@ def defined_acronyms(partitions: Sequence[TaggedText]) -> dict[str, str]:
     """The key of each acronym's long form, from texts like "atopowe zapalenie skóry (AZS)"."""
     readings = partitions[0].readings
     opening = np.array([form == "(" for form in readings.form], bool)
-    is_acronym = readings.flags & Flag.ACRONYM.value > 0
+    is_acronym = readings.flags & Flag.ACRONYM > 0
     meanings: dict[str, Counter[str]] = defaultdict(Counter)
     for tagged in partitions:
         for place in np.flatnonzero(opening[tagged.tokens[:-1]] & is_acronym[tagged.tokens[1:]]):

@@ -53,9 +53,8 @@ class TermTable:
             if keys[entry.term] and keys[entry.term] not in self._rejected
         ]
         for entry in kept:
-            term = self.terms[
-                self._row(entry.term, keys[entry.term], "user" if entry.place else "bundled")
-            ]
+            source = "user" if entry.place else "bundled"
+            term = self.terms[self._row(entry.term, keys[entry.term], source)]
             if entry.place:
                 term.source, term.personal = "user", entry.private
                 term.label, term.subtype = entry.label or term.label, entry.subtype or term.subtype
@@ -76,9 +75,8 @@ class TermTable:
     ) -> None:
         """Add phrases, the best first. Each takes its label from its head."""
         first_new, heads = len(self.terms), {}
-        for term, key, head, value in mined[["term", "key", "head", "c_value"]].itertuples(
-            index=False
-        ):
+        phrases = (mined[name].tolist() for name in ("term", "key", "head", "c_value"))
+        for term, key, head, value in zip(*phrases, strict=True):
             if key in self._rejected or spelling(term) in self._rejected:
                 continue
             listed = self._spelled.get(spelling(term))
@@ -103,6 +101,8 @@ class TermTable:
     def mark(self, drugs: set[str], personal: set[str], eponym_heads: Iterable[str]) -> None:
         """Label the mined words that are `drugs`, and mark the mined terms with `personal` words."""
         heads = set(eponym_heads)
+        listed = (term for term in self.terms if term.source != "mined" and not term.personal)
+        personal = personal.difference(word for term in listed for word in term.key.split(" "))
         for term in self.terms:
             words = term.key.split(" ")
             if not term.label and drugs.intersection(words):

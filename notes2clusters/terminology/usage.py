@@ -27,8 +27,8 @@ def lemma_usage(partitions: Sequence[TaggedText]) -> pd.DataFrame:
         strengths = strengths[readings.pos[tokens[strengths + 1]] == Pos.NUMBER]
         kinds = [
             tokens,
-            tokens[boundaries & Boundary.SENTENCE.value > 0],
-            tokens[boundaries & Boundary.NAME.value > 0],
+            tokens[boundaries & Boundary.SENTENCE > 0],
+            tokens[boundaries & Boundary.NAME > 0],
             np.append(tokens[strengths], tokens[:-1][is_dosing[tokens[1:]]]),
         ]
         return np.array([np.bincount(kind, minlength=len(readings)) for kind in kinds], np.int32)
@@ -37,8 +37,8 @@ def lemma_usage(partitions: Sequence[TaggedText]) -> pd.DataFrame:
     lower = np.array([word[:1].islower() for word in readings.written], bool)
     titled = np.array([word.istitle() and word.isalpha() for word in readings.written], bool)
 
-    def flagged(flag: Flag) -> np.ndarray:
-        return total * (readings.flags & flag.value > 0)
+    def flagged(flag: int) -> np.ndarray:
+        return total * (readings.flags & flag > 0)
 
     columns = {
         "total": total,

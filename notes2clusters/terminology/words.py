@@ -41,28 +41,26 @@ class Scanner:
         joiners = np.array([_JOINERS.get(form, 0) for form in readings.form], np.uint8)
         return cls(readings.pos, joiners, StatusReader.of(readings, language))
 
-    def words(
-        self, tokens: np.ndarray, boundaries: np.ndarray, document_starts: np.ndarray
-    ) -> Words:
-        """Read the statuses, and close up the joiners."""
-        status, is_cue = self.statuses.read(tokens, boundaries, document_starts)
-        kind, glued = self.joiners[tokens], boundaries & Boundary.GLUED.value > 0
-        inside = (kind == _POSSESSIVE) | (
-            (kind == _HYPHEN) & np.append(glued[1:], False)[: len(kind)]
+    def scan(self, tagged: TaggedText) -> Words:
+        """Read the statuses, and close up the joiners. The partition needs no readings."""
+        tokens, boundaries, document_starts = (
+            tagged.tokens,
+            tagged.boundaries,
+            tagged.document_starts,
         )
+        status, is_cue = self.statuses.read(tokens, boundaries, document_starts)
+        kind, glued = self.joiners[tokens], boundaries & Boundary.GLUED > 0
+        is_glued_to_next = np.append(glued[1:], False)[: len(kind)]
+        inside = (kind == _POSSESSIVE) | ((kind == _HYPHEN) & is_glued_to_next)
         place = np.flatnonzero(~(glued & inside))
         reading = tokens[place]
-        sentence = np.cumsum(boundaries & Boundary.SENTENCE.value, dtype=np.int32)[place]
+        sentence = np.cumsum(boundaries & Boundary.SENTENCE, dtype=np.int32)[place]
         return Words(
             place,
             reading,
             np.diff(sentence, prepend=0) > 0,
             status[place],
             is_cue[place],
-            (boundaries[place] & Boundary.NAME.value > 0) | (self.pos[reading] == Pos.IDENTIFIER),
+            (boundaries[place] & Boundary.NAME > 0) | (self.pos[reading] == Pos.IDENTIFIER),
             np.searchsorted(place, document_starts),
         )
-
-    def scan(self, tagged: TaggedText) -> Words:
-        """`words` of a partition."""
-        return self.words(tagged.tokens, tagged.boundaries, tagged.document_starts)

@@ -52,8 +52,8 @@ def look_up(form: str) -> tuple[Candidate, ...]:
         return (own,)
     if lemma is None:
         proper = form.capitalize() in _lemmas() or form in classes["first_name"]
-        return (Candidate(form, Pos.NOUN.value, SINGULAR, Flag.PROPER.value),) if proper else ()
-    may_be_name = Flag.NAME_LIKE.value * (form.capitalize() in _lemmas())
+        return (Candidate(form, Pos.NOUN.value, SINGULAR, Flag.PROPER),) if proper else ()
+    may_be_name = Flag.NAME_LIKE * (form.capitalize() in _lemmas())
     return tuple(
         one._replace(flags=one.flags | may_be_name) for one in _by_ending(form, lemma.lower())
     )
@@ -103,7 +103,7 @@ def _by_ending(form: str, lemma: str) -> tuple[Candidate, ...]:
 def without_negation(form: str, candidate: Candidate) -> Candidate:
     """Read "nontender" as "tender", negated. "Afebrile" and "nonischemic" are terms of their own."""
     if form.startswith("non") and form[3:] in word_classes("en")["negatable"]:
-        return Candidate(form[3:], Pos.ADJECTIVE.value, flags=Flag.NEGATED.value)
+        return Candidate(form[3:], Pos.ADJECTIVE.value, flags=Flag.NEGATED)
     return candidate
 
 

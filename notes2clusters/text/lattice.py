@@ -25,7 +25,8 @@ FIRST, COUNT, CAPITAL, JOINS = range(4)
 
 _OBJECT = agreement_bits(["nom", "acc", "gen", "inst"])
 _LOCATIVE_OR_DATIVE = agreement_bits(["loc", "dat"])
-_SENTENCE, _LINE, _GLUED = int(Boundary.SENTENCE), int(Boundary.LINE), int(Boundary.GLUED)
+# Kernels can read a module's constants, but not those of a class.
+_SENTENCE, _LINE, _GLUED = Boundary.SENTENCE, Boundary.LINE, Boundary.GLUED
 _ALWAYS, _AGREE, _DISAGREE = language.ALWAYS, language.AGREE, language.DISAGREE
 _GENITIVE_NEXT, _NOMINATIVE_NEXT = language.GENITIVE_NEXT, language.NOMINATIVE_NEXT
 _OBJECT_NEXT, _LOCATIVE_NEXT = language.OBJECT_NEXT, language.LOCATIVE_NEXT

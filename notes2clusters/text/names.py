@@ -1,28 +1,23 @@
 """Find people's names by their context: a title, a role, a first name, an initial."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from notes2clusters.text.tagged import Boundary, Flag, Pos, Readings
+from notes2clusters.text.vocabulary import LANGUAGES, Vocabulary
 from notes2clusters.text.wordlists import word_classes
 
 _LONGEST_NAME = 4
 _NAMEABLE = (Pos.NOUN, Pos.ADJECTIVE, Pos.PARTICIPLE, Pos.VERB, Pos.ADVERB)
-_FOREIGN = Flag.UNKNOWN.value | Flag.PROPER.value
+_FOREIGN = Flag.UNKNOWN | Flag.PROPER
 # What a reading can be to a name, as bits. An odd word is no ordinary word; a surname may be one.
 _TITLE, _ROLE, _FIRST, _INITIAL, _LINK, _CAPITAL, _ODD, _SURNAME, _MEDICAL = (
     1 << bit for bit in range(9)
 )
 
 
-def name_signs(
-    readings: Readings,
-    language: str,
-    is_medical: Callable[[str], bool],
-    is_first_name: Callable[[str], bool],
-) -> np.ndarray:
+def name_signs(readings: Readings, vocabulary: Vocabulary) -> np.ndarray:
     """What each reading can be to a name."""
+    language, is_medical = vocabulary.language, vocabulary.is_medical
     classes = word_classes(language)
     titles, roles = classes["title"], classes["role"]
     signs = []
@@ -37,17 +32,14 @@ def name_signs(
             sign = _LINK * (written in ".-:") + _INITIAL * capital
         elif pos not in _NAMEABLE:
             sign = 0
-        elif is_medical(lemma) or flags & Flag.ACRONYM.value:
+        elif is_medical(lemma) or flags & Flag.ACRONYM:
             sign = _MEDICAL + _CAPITAL * capital
         else:
             odd = bool(flags & _FOREIGN)
             # "Jagoda" and "Róża" are words too.
-            first = (
-                (odd or language != "pl")
-                and (capital or flags & Flag.PROPER.value)
-                and is_first_name(form)
-            )
-            surname = odd or bool(flags & Flag.NAME_LIKE.value)
+            may_be_first = (odd or language != "pl") and (capital or flags & Flag.PROPER)
+            first = may_be_first and LANGUAGES[language].is_first_name(form)
+            surname = odd or bool(flags & Flag.NAME_LIKE)
             sign = _CAPITAL * capital + _ODD * odd + _SURNAME * surname + _FIRST * bool(first)
         signs.append(sign)
     return np.array(signs, np.uint16)
@@ -57,7 +49,7 @@ def find_names(tokens: np.ndarray, boundaries: np.ndarray, signs: np.ndarray) ->
     """A mask of the tokens that are names."""
     own = np.append(signs[tokens], np.zeros(2, np.uint16))
     edges = np.append(boundaries, np.full(2, Boundary.LINE, np.uint8))
-    breaks = edges & Boundary.LINE.value > 0
+    breaks = edges & Boundary.LINE > 0
 
     def following(places: np.ndarray, over_link: bool = True) -> np.ndarray:
         places = places + 1

@@ -8,8 +8,10 @@ from notes2clusters.text.polish.dictionary import paradigm, tag_bits
 from notes2clusters.text.tagged import (
     ANY_AGREEMENT,
     GENDERS,
+    GENITIVE,
     NOMINATIVE,
     NUMBERS,
+    SINGULAR,
     Flag,
     Pos,
     Reading,
@@ -65,7 +67,7 @@ def _modifies_next(phrase: Sequence[Reading], at: int, head_bits: int) -> bool:
     following = phrase[at + 1] if at + 1 < len(phrase) else None
     if following is None or following.pos != Pos.NOUN or following.agreement == ANY_AGREEMENT:
         return False
-    shared = phrase[at].agreement & following.agreement & agreement_bits(["gen"])
+    shared = phrase[at].agreement & following.agreement & GENITIVE
     return bool(shared) and not phrase[at].agreement & head_bits & NOMINATIVE
 
 
@@ -78,7 +80,7 @@ def _spelled(word: Reading, text: str, opens: bool = True) -> str:
 
 @lru_cache(maxsize=2**16)
 def _inflected(form: str, lemma: str, pos: int, target: int) -> str:
-    singular = bool(target & agreement_bits(numbers=["sg"]))
+    singular = bool(target & SINGULAR)
     if pos == Pos.NOUN:
         if singular:
             return lemma

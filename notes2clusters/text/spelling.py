@@ -44,9 +44,7 @@ def fold(word: str) -> str:
 
 def is_established(form: str, language: Language) -> bool:
     """Whether the dictionary has the form as an ordinary word: not only a name, or obsolete."""
-    return any(
-        not one.flags & Flag.PROPER.value and one.prior > -2 for one in language.look_up(form)
-    )
+    return any(not one.flags & Flag.PROPER and one.prior > -2 for one in language.look_up(form))
 
 
 def differ_in_meaning(first: str, second: str) -> bool:
@@ -105,16 +103,9 @@ class Speller:
             return False
         if sorted(meant) == sorted(typed) or _DOUBLED.sub("", meant) == _DOUBLED.sub("", typed):
             return self.sound[word] >= _COMMONER * (count + 1)
-        is_coinage = bool(_LEARNED_ENDING.search(typed))
-        is_frequent = self.sound[word] >= (2 if word in self.lexicon else 6) * _COMMONER * (
-            count + 1
-        )
-        return (
-            is_frequent
-            and meant[-2:] == typed[-2:]
-            and len(typed) >= _SHORTEST_TYPO
-            and not is_coinage
-        )
+        if len(typed) < _SHORTEST_TYPO or meant[-2:] != typed[-2:] or _LEARNED_ENDING.search(typed):
+            return False
+        return self.sound[word] >= (2 if word in self.lexicon else 6) * _COMMONER * (count + 1)
 
 
 def _deletions(word: str) -> set[str]:

@@ -1,8 +1,8 @@
 """Tagged text: integer arrays over a table of distinct readings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import IntEnum, IntFlag
+from dataclasses import dataclass, replace
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -30,8 +30,9 @@ class Pos(IntEnum):
     IDENTIFIER = 16  # a phone or PESEL number, an e-mail or web address, a record number
 
 
-class Flag(IntFlag):
-    """Properties of a reading."""
+# The next two are plain integers: `&` on an `IntFlag` is slow, and widens NumPy's small types.
+class Flag:
+    """Properties of a reading, as bits."""
 
     NEGATED = 1  # fused negation; the lemma is the positive one: "niebolesny" -> "bolesny"
     UNKNOWN = 2  # in no dictionary; lemma and part of speech are guessed
@@ -40,8 +41,8 @@ class Flag(IntFlag):
     PROPER = 16  # a proper noun that may stand in a term: "Hashimoto", "Blumberga"
 
 
-class Boundary(IntFlag):
-    """What stands before a token, and what its context makes of it."""
+class Boundary:
+    """What stands before a token, and what its context makes of it, as bits."""
 
     SENTENCE = 1  # the first token of a sentence; every document starts one
     LINE = 2  # the first token of a line; it starts a sentence unless the line was only wrapped
@@ -159,3 +160,7 @@ class TaggedText:
         """The readings of one document's tokens."""
         start, end = self.document_starts[index : index + 2]
         return [self.readings[row] for row in self.tokens[start:end]]
+
+    def without_readings(self) -> "TaggedText":
+        """The same tokens, light enough to send to a worker."""
+        return replace(self, readings=Readings.from_rows([]))

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
 from sklearn.base import BaseEstimator
 
-from notes2clusters.parallel import distribute, thread_map
+from notes2clusters.parallel import distribute
 from notes2clusters.tables import arrays
 from notes2clusters.text import chunks, lattice, names
 from notes2clusters.text.language import Candidate
@@ -63,16 +63,10 @@ class Tagger(BaseEstimator):
         self, texts: Sequence[pa.Array], *, fit: bool = False, offsets: bool = False
     ) -> list[list[TaggedText]]:
         partitioned = [list(arrays.partitions(column)) for column in texts]
-        sizes = [len(parts) for parts in partitioned]
-        cut = distribute(
-            chunks.cut, (part for parts in partitioned for part in parts), self.language
-        )
-        starts = (
-            [chunks.chunk_offsets(part, self.language) for parts in partitioned for part in parts]
-            if offsets
-            else None
-        )
-        del partitioned
+        sizes, parts = list(map(len, partitioned)), list(chain.from_iterable(partitioned))
+        cut = distribute(chunks.cut, parts, self.language)
+        starts = [chunks.chunk_offsets(part, self.language) if offsets else None for part in parts]
+        del partitioned, parts  # they are a second copy of the text
         distinct, numbers = chunks.merge(cut)
         chunk_starts, pieces, words = self._split(distinct)
         if fit:
@@ -82,25 +76,9 @@ class Tagger(BaseEstimator):
             written = _written_counts(words, pieces, np.repeat(counts, np.diff(chunk_starts)))
             self.vocabulary_ = Vocabulary(self.language, self.protected).fit(written)
         readings, paths = self._lattice(chunk_starts, pieces, words)
-        module = LANGUAGES[self.language]
-        signs = names.name_signs(
-            readings, self.language, self.vocabulary_.is_medical, module.is_first_name
-        )
-
-        def walk(index: int) -> TaggedText:
-            part, cut[index] = cut[index], cut[-1]  # frees the partition's chunks
-            tokens, boundaries, piece, chunk, documents = paths.walk(
-                numbers[index][part.chunks], part.document_starts
-            )
-            boundaries[names.find_names(tokens, boundaries, signs)] |= Boundary.NAME.value
-            spans = (
-                pieces[piece][:, [lattice.START, lattice.END]] + starts[index][chunk, None]
-                if starts
-                else None
-            )
-            return TaggedText(readings, tokens, boundaries, documents, spans)
-
-        tagged = iter(thread_map(walk, range(len(cut))))
+        signs = names.name_signs(readings, self.vocabulary_)
+        walked = distribute(_walk, zip(cut, numbers, starts, strict=True), paths, signs)
+        tagged = (TaggedText(readings, *columns) for columns in walked)
         return [list(islice(tagged, size)) for size in sizes]
 
     def _split(self, distinct: list[str]) -> tuple[np.ndarray, np.ndarray, list[_Word]]:
@@ -126,7 +104,7 @@ class Tagger(BaseEstimator):
         priors, table = [], []
         for text, pos, expanded in words:
             if pos is None:
-                found = sorted(self.vocabulary_.readings(text), key=lambda one: -one[1].prior)
+                found = self.vocabulary_.readings(text)
             else:
                 found = [(text.lower(), Candidate(text.lower(), pos.value))]
             found = found[: lattice.MOST_CANDIDATES]
@@ -142,7 +120,7 @@ class Tagger(BaseEstimator):
                 priors.append(one.prior)
         readings = Readings.from_rows(rows)
         # A capital favours a proper noun, unless it only opens the sentence.
-        proper = readings.flags & Flag.PROPER.value > 0
+        proper = readings.flags & Flag.PROPER > 0
         titled = np.array([word.istitle() for word in readings.written], bool)
         return readings, Lattice(
             chunk_starts,
@@ -154,6 +132,22 @@ class Tagger(BaseEstimator):
             readings.agreement,
             LANGUAGES[self.language].CONTEXT,
         )
+
+
+def _walk(
+    partition: tuple[chunks.Chunked, np.ndarray, np.ndarray | None],
+    paths: Lattice,
+    signs: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray | None]:
+    """The arrays of a `TaggedText`, from chunks, their rows in `paths`, and their offsets if wanted."""
+    cut, numbers, offsets = partition
+    tokens, boundaries, piece, chunk, documents = paths.walk(
+        numbers[cut.chunks], cut.document_starts
+    )
+    boundaries[names.find_names(tokens, boundaries, signs)] |= Boundary.NAME
+    if offsets is not None:
+        offsets = paths.pieces[piece][:, [lattice.START, lattice.END]] + offsets[chunk, None]
+    return tokens, boundaries, documents, offsets
 
 
 def _written_counts(

@@ -94,7 +94,7 @@ def _tokens(
             boundaries.append(
                 pending | Boundary.GLUED * (token.idx == end) | Boundary.NAME * is_name
             )
-            pending, end = Boundary(0), token.idx + len(token)
+            pending, end = 0, token.idx + len(token)
             spans.append((token.idx, end))
         starts.append(len(tokens))
     offsets = np.array(spans, np.int32).reshape(-1, 2)
@@ -110,7 +110,7 @@ def _reading(token: Any) -> Reading:
     cases = [case for case in CASES if case[:3].title() in token.morph.get("Case")]
     numbers = [{"Sing": "sg", "Plur": "pl"}.get(number) for number in token.morph.get("Number")]
     bits = agreement_bits(cases or CASES, [number for number in numbers if number] or NUMBERS)
-    flags = Flag.PROPER.value * (token.pos_ == "PROPN")
+    flags = Flag.PROPER * (token.pos_ == "PROPN")
     if module := LANGUAGES.get(token.lang_):
         lemma, _, _, flags, _ = module.without_negation(
             token.lower_, Candidate(lemma, pos, bits, flags)

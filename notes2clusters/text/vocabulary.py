@@ -19,7 +19,7 @@ LANGUAGES = {"pl": cast(Language, polish), "en": cast(Language, english)}
 _LEXICON_COUNT = 10  # what a lexicon's word counts for, before the corpus is seen
 _SEARCHED_WORDS = 2000  # the commonest unknown words are respelled through the dictionary too
 _LEXICON_BONUS = 1.5
-_PROPER, _UNKNOWN, _ACRONYM = Flag.PROPER.value, Flag.UNKNOWN.value, Flag.ACRONYM.value
+_REMEMBERED_WORDS = 2**16
 _CONTENT = (Pos.NOUN, Pos.ADJECTIVE, Pos.PARTICIPLE, Pos.VERB, Pos.OTHER)
 
 
@@ -62,9 +62,17 @@ class Vocabulary(BaseEstimator):
     def _speller(self) -> Speller:
         return Speller(self.sound_, self._lexicon, self._module)
 
+    @cached_property
+    def _medical(self) -> frozenset[str]:
+        return frozenset(word for word in self.protected if word.islower())
+
+    @cached_property
+    def _remembered(self) -> dict[str, list[tuple[str, Candidate]]]:
+        return {}
+
     def fit(self, counts: Mapping[str, int]) -> Self:
         """Learn from the count of each written word."""
-        for cached in ("_attested", "_speller"):
+        for cached in ("_attested", "_speller", "_remembered"):
             self.__dict__.pop(cached, None)
         forms: Counter[str] = Counter(dict.fromkeys(sorted(self._lexicon), _LEXICON_COUNT))
         for word, count in counts.items():
@@ -78,32 +86,33 @@ class Vocabulary(BaseEstimator):
         self.evidence_ = self._lemma_evidence()
         return self
 
-    @cached_property
-    def _medical(self) -> frozenset[str]:
-        return frozenset(word for word in self.protected if word.islower())
-
     def is_medical(self, lemma: str) -> bool:
         """Whether a lexicon has the word in lower case. An eponym may also be somebody's name."""
         return lemma in self._medical
 
     def readings(self, written: str) -> list[tuple[str, Candidate]]:
-        """Each possible form and reading of a word, with all that is known in its `prior`."""
-        form = written.lower()
-        if form in word_classes(self.language)["unit"] and not (
-            len(form) < 3 and written.isupper()
-        ):
+        """Each possible form and reading of a word, the likeliest by its `prior` first."""
+        if not (found := self._remembered.get(written)):
+            found = sorted(self._readings(written), key=lambda one: -one[1].prior)
+            if len(self._remembered) < _REMEMBERED_WORDS:
+                self._remembered[written] = found
+        return found
+
+    def _readings(self, written: str) -> list[tuple[str, Candidate]]:
+        form, is_short_acronym = written.lower(), len(written) < 3 and written.isupper()
+        if form in word_classes(self.language)["unit"] and not is_short_acronym:
             return [(form, Candidate(form, Pos.UNIT.value))]
         known = self._module.look_up(form)
         if acronym := self._as_acronym(written, form, known):
             return [(form, acronym)]
         repairs = self._repairs(form)
-        if written[0].isupper() and any(one.flags & _PROPER for one in known):
+        if written[0].isupper() and any(one.flags & Flag.PROPER for one in known):
             # "Glowa" may be "głowa", but "Nowak" is not a typo of anything.
             repairs = [into for into in repairs if into in self.sound_ and not into.isascii()]
         found = [(own, one) for own in repairs or [form] for one in self._candidates(own)]
-        may_be_name = max(one.flags & Flag.NAME_LIKE.value for _, one in found)
+        may_be_name = max(one.flags & Flag.NAME_LIKE for _, one in found)
         if may_be_name and not repairs and not is_established(form, self._module):
-            may_be_name |= _PROPER  # its other readings are obsolete words
+            may_be_name |= Flag.PROPER  # its other readings are obsolete words
         return [(own, self._weighed(one, written, may_be_name)) for own, one in found]
 
     def _repairs(self, form: str) -> list[str]:
@@ -128,7 +137,7 @@ class Vocabulary(BaseEstimator):
         if not is_established(form, self._module):
             guessed = self._module.guess(form, self._attested)
             if not found or any(one.lemma in self._lexicon for one in guessed):
-                found = tuple(one._replace(flags=one.flags | _UNKNOWN) for one in guessed)
+                found = tuple(one._replace(flags=one.flags | Flag.UNKNOWN) for one in guessed)
         return [
             one if one.lemma in self._lexicon else self._module.without_negation(form, one)
             for one in found
@@ -137,7 +146,7 @@ class Vocabulary(BaseEstimator):
     def _as_acronym(self, written: str, form: str, known: Sequence[Candidate]) -> Candidate | None:
         if any(one.pos not in _CONTENT and one.prior >= 0 for one in known):
             return None
-        is_word = any(one.pos != Pos.OTHER and not one.flags & _PROPER for one in known)
+        is_word = any(one.pos != Pos.OTHER and not one.flags & Flag.PROPER for one in known)
         if self.language == "en":  # its dictionary lists acronyms in lower case too
             is_word = (
                 is_word
@@ -147,9 +156,9 @@ class Vocabulary(BaseEstimator):
             )
         if form in self._acronyms and (_is_acronym(written) or not is_word):
             # Its capitals keep "AIDS" apart from "aids".
-            return Candidate(form.upper() if is_word else form, Pos.NOUN.value, flags=_ACRONYM)
+            return Candidate(form.upper() if is_word else form, Pos.NOUN.value, flags=Flag.ACRONYM)
         if _is_acronym(written) and len(form) <= 4 and not known and not self._repairs(form):
-            return Candidate(form, Pos.NOUN.value, flags=_ACRONYM | _UNKNOWN)
+            return Candidate(form, Pos.NOUN.value, flags=Flag.ACRONYM | Flag.UNKNOWN)
         return None
 
     def _weighed(self, one: Candidate, written: str, flags: int) -> Candidate:
@@ -158,10 +167,10 @@ class Vocabulary(BaseEstimator):
         is_content = one.pos in _CONTENT or one.pos == Pos.ADVERB
         prior += math.log(0.5 + self.evidence_.get(one.lemma, 0.0)) if is_content else 2.0
         if self.is_medical(one.lemma):
-            flags &= ~Flag.NAME_LIKE.value
+            flags &= ~Flag.NAME_LIKE
         if one.lemma in self._lexicon:
-            prior += _LEXICON_BONUS * (not flags & _PROPER and one.pos != Pos.VERB)
-        if flags & _PROPER and not written[0].isupper():
+            prior += _LEXICON_BONUS * (not flags & Flag.PROPER and one.pos != Pos.VERB)
+        if flags & Flag.PROPER and not written[0].isupper():
             prior -= 8.0
         return one._replace(prior=prior, flags=flags)
 
@@ -175,7 +184,7 @@ class Vocabulary(BaseEstimator):
         for form, count in self.sound_.items():
             odds: dict[str, float] = {}
             for one in self._module.look_up(form):
-                prior = one.prior - 4.0 * bool(one.flags & _PROPER)
+                prior = one.prior - 4.0 * bool(one.flags & Flag.PROPER)
                 odds[one.lemma] = max(odds.get(one.lemma, 0.0), math.exp(prior))
             if len(odds) == 1:
                 certain[next(iter(odds))] += math.sqrt(count)

@@ -1,9 +1,7 @@
 """How likely two readings are side by side in Polish."""
 
 from notes2clusters.text import language
-from notes2clusters.text.tagged import (
-    Pos,
-)
+from notes2clusters.text.tagged import Pos
 
 _NOMINAL = [Pos.NOUN, Pos.ADJECTIVE, Pos.PARTICIPLE, Pos.DETERMINER, Pos.PRONOUN, Pos.NUMBER]
 _MODIFIERS = [Pos.ADJECTIVE, Pos.PARTICIPLE, Pos.DETERMINER]

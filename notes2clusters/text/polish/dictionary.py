@@ -112,15 +112,14 @@ def look_up(form: str) -> tuple[Candidate, ...]:
             )
         found[key] = new
     is_adjective = any(one.pos == Pos.ADJECTIVE for one in found.values())
-    # Many adjectives have a noun's entry too, which is the rarer reading.
-    return tuple(
-        one._replace(
-            agreement=one.agreement or ANY_AGREEMENT,
-            prior=one.prior
-            - 1.5 * (is_adjective and one.pos == Pos.NOUN and bool(_ADJECTIVAL.search(one.lemma))),
-        )
-        for one in found.values()
-    )
+
+    def finished(one: Candidate) -> Candidate:
+        # Many adjectives have a noun's entry too, which is the rarer reading.
+        is_rarer = is_adjective and one.pos == Pos.NOUN and bool(_ADJECTIVAL.search(one.lemma))
+        bits, prior = one.agreement or ANY_AGREEMENT, one.prior - 1.5 * is_rarer
+        return Candidate(one.lemma, one.pos, bits, one.flags, prior)
+
+    return tuple(map(finished, found.values()))
 
 
 def _candidate(form: str, lemma: str, kind: str, tag: str, names: list[str]) -> Candidate:
@@ -142,8 +141,8 @@ def _candidate(form: str, lemma: str, kind: str, tag: str, names: list[str]) -> 
     elif lemma in ("ta", "tym"):
         prior = 0.0
     elif kind == "subst" and lemma[0].isupper():
-        flags = Flag.PROPER.value | Flag.NAME_LIKE.value * bool(_PERSONS.intersection(names))
-        flags |= Flag.ACRONYM.value * lemma.isupper()
+        flags = Flag.PROPER | Flag.NAME_LIKE * bool(_PERSONS.intersection(names))
+        flags |= Flag.ACRONYM * lemma.isupper()
     if kind == "subst":
         prior += 0.6 * (lemma.lower() == form) - 1.0 * tag.endswith(":pt")
         prior += 0.8 * (bool(flags) and ":m1" in tag)
@@ -168,7 +167,7 @@ def without_negation(form: str, candidate: Candidate) -> Candidate:
     positive = candidate.lemma[3:]
     is_participle = any(one.pos == Pos.PARTICIPLE for one in look_up(positive))
     if is_participle or positive in word_classes("pl")["negatable"]:
-        return candidate._replace(lemma=positive, flags=candidate.flags | Flag.NEGATED.value)
+        return candidate._replace(lemma=positive, flags=candidate.flags | Flag.NEGATED)
     return candidate
 
 

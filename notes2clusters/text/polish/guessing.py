@@ -6,9 +6,7 @@ from collections.abc import Collection, Iterator
 
 from notes2clusters.text.language import Candidate
 from notes2clusters.text.polish.dictionary import look_up
-from notes2clusters.text.tagged import (
-    Pos,
-)
+from notes2clusters.text.tagged import Pos
 
 _UNKNOWN_ADJECTIVE = re.compile(
     r"(.{3,}(?:ow|czn|ln|yjn|ijn|arn|tn|nn|ywn|ist|dn|żn|an|on))(ego|emu|ymi|ych|ym|ej|[aeyą])"
