@@ -24,6 +24,7 @@ _OPENING = re.compile(
     rf"([^\W\d_](?:(?! - )[^\n:]){{0,{_LONGEST}}}+)(:| - |$)",
     re.MULTILINE,
 )
+_COLON = re.compile(":")
 _AFTER_CAPITAL = re.compile(r":(?:(?<=[A-Z]:)|(?<=[A-Z] :))")
 _WORDS_BEFORE = re.compile(r"[^\W\d_]+(?:[/&][^\W\d_])?")
 _LETTER = re.compile(r"(?:^|(?<=[.;] ))([A-Z]) ?:", re.MULTILINE)
@@ -103,7 +104,9 @@ def _opening_lines(note: str) -> Iterator[Heading]:
 
 def _before_colons(note: str) -> Iterator[Heading]:
     """Headings inside a line. Each opens a sentence, has a capital, or starts withheld text."""
-    for colon in re.finditer(":", note):
+    for colon in _COLON.finditer(note):
+        if not _may_end_heading(note[max(0, colon.start() - 4) : colon.start()]):
+            continue
         reach = max(0, colon.start() - _LONGEST)
         reach = max(reach, note.rfind("\n", reach, colon.start()) + 1)
         for word in list(_WORDS_BEFORE.finditer(note, reach, colon.start()))[-4:]:
@@ -143,6 +146,13 @@ def _letters(note: str) -> Iterator[Heading]:
 def _known(label: str) -> tuple[str, str] | None:
     key = normalise_header(label)
     return None if key == "ap" and label.isalpha() else _listed().headings.get(key)
+
+
+@lru_cache(maxsize=2**16)
+def _may_end_heading(last_characters: str) -> bool:
+    """Most colons follow a measurement's name, and this spares them the search."""
+    end = normalise_header(last_characters)
+    return any(key.endswith(end) or end.endswith(key) for key in _listed().headings)
 
 
 @lru_cache(maxsize=2**16)
