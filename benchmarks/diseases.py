@@ -18,10 +18,10 @@ from notes2clusters.clustering import Ward, nvi
 from notes2clusters.clustering.kmeans import kmeans
 from notes2clusters.embedding.codes import skipgram
 from notes2clusters.embedding.sequences import Sequences
+from notes2clusters.exports.disease_lists import read_known_pairs
 from notes2clusters.neighbours import unit_rows
 from notes2clusters.parallel import available_cores, workers
 from notes2clusters.pipelines.cohort import build_cohort
-from notes2clusters.pipelines.disease_vectors import read_two_columns
 from notes2clusters.settings import DiseaseSettings
 from notes2clusters.validation.known_pairs import odds_ratio, pairs_in_top
 
@@ -39,9 +39,7 @@ def published_rows(folder: Path) -> list[dict]:
         codes, vectors = ours.vectors.index, ours.vectors.to_numpy()
         theirs = pd.read_csv(folder / f"{name}_MMCD_CLUSTERS.csv", index_col=0).loc[codes]
         systems = pd.read_csv(files["groups"], index_col=0).loc[codes, "system"].to_numpy(str)
-        pairs = np.unique(
-            np.sort(read_two_columns(files["pairs"], codes, both_diseases=True)), axis=0
-        )
+        pairs = read_known_pairs(files["pairs"], codes)
         for count in counts:
             labels, found = theirs[count].to_numpy(), ours.partitions.iloc[:, 1:]
             closest = min(found, key=lambda column: nvi(found[column].to_numpy(), labels))

@@ -18,7 +18,7 @@ from notes2clusters.lexicon.entries import spelling
 from notes2clusters.neighbours import unit_rows
 from notes2clusters.parallel import workers
 from notes2clusters.pipelines import visits
-from notes2clusters.profiles.concepts import recommendation_sets
+from notes2clusters.profiles.recommendations import recommendation_sets
 from notes2clusters.settings import Settings
 from notes2clusters.terminology.mentions import N_STATUSES
 from notes2clusters.validation import validate_embeddings

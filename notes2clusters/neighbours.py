@@ -6,7 +6,8 @@ from notes2clusters.jit import kernel
 from notes2clusters.parallel import blocks, thread_map
 
 _QUERY_BLOCK = 256
-_POINT_BLOCK = 1024
+_POINT_BLOCK = 512
+_CHUNK = 64
 
 
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
@@ -28,37 +29,49 @@ def distinct_rows(vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarr
     return first, group, size
 
 
+class NeighbourIndex:
+    """Points to search by Euclidean distance, in single precision. Ties go to the lower row.
+
+    For cosine similarity pass `unit_rows`: it equals 1 - squared distance / 2.
+    """
+
+    def __init__(self, points: np.ndarray) -> None:
+        self.points = np.ascontiguousarray(points, dtype=np.float32)
+        self._half_norms = np.einsum("ij,ij->i", self.points, self.points) / np.float32(2)
+
+    def nearest(
+        self, count: int, queries: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each query's `count` nearest points; without `queries`, each point's among the others.
+
+        Returns
+        -------
+        rows : int32 array of shape (n_queries, min(count, candidates)), nearest first
+        squared_distances : float32 array of the same shape
+        """
+        points, among_points = self.points, queries is None
+        targets = points if queries is None else np.ascontiguousarray(queries, dtype=np.float32)
+        count = max(0, min(count, len(points) - among_points))
+        rows = np.zeros((len(targets), count), dtype=np.int32)
+        scores = np.full((len(targets), count), np.inf, dtype=np.float32)
+        if count == 0:
+            return rows, scores
+
+        def search(block: slice) -> None:
+            own, best = block.start if among_points else -len(targets), (rows[block], scores[block])
+            for part in blocks(len(points), _POINT_BLOCK * _QUERY_BLOCK // len(rows[block])):
+                products = targets[block] @ points[part].T
+                _keep_best(products, self._half_norms[part], part.start, own, *best)
+
+        thread_map(search, blocks(len(targets), _QUERY_BLOCK))
+        return rows, np.maximum(2 * scores + np.einsum("ij,ij->i", targets, targets)[:, None], 0)
+
+
 def nearest(
     points: np.ndarray, count: int, queries: np.ndarray | None = None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Find each query's `count` nearest points by Euclidean distance, in single precision.
-
-    Without `queries`, each point's neighbours among the other points. Ties go to the lower row.
-    For cosine similarity pass `unit_rows`: it equals 1 - squared distance / 2.
-
-    Returns
-    -------
-    rows : int32 array of shape (n_queries, min(count, candidates)), nearest first
-    squared_distances : float32 array of the same shape
-    """
-    among_points = queries is None
-    points = np.ascontiguousarray(points, dtype=np.float32)
-    targets = points if queries is None else np.ascontiguousarray(queries, dtype=np.float32)
-    count = max(0, min(count, len(points) - among_points))
-    rows = np.zeros((len(targets), count), dtype=np.int32)
-    scores = np.full((len(targets), count), np.inf, dtype=np.float32)
-    if count == 0:
-        return rows, scores
-    half_norms = np.einsum("ij,ij->i", points, points) / np.float32(2)
-
-    def search(block: slice) -> None:
-        for part in blocks(len(points), _POINT_BLOCK * _QUERY_BLOCK // (block.stop - block.start)):
-            products = targets[block] @ points[part].T
-            own = block.start if among_points else -len(targets)
-            _keep_best(products, half_norms[part], part.start, own, rows[block], scores[block])
-
-    thread_map(search, blocks(len(targets), _QUERY_BLOCK))
-    return rows, np.maximum(2 * scores + np.einsum("ij,ij->i", targets, targets)[:, None], 0)
+    """`NeighbourIndex.nearest`, for points that are searched once."""
+    return NeighbourIndex(points).nearest(count, queries)
 
 
 @kernel()
@@ -73,14 +86,20 @@ def _keep_best(
     last = rows.shape[1] - 1
     for query in range(products.shape[0]):
         worst = scores[query, last]
-        for column in range(products.shape[1]):
-            score = half_norms[column] - products[query, column]
-            if score < worst and first_point + column != first_own + query:
-                place = last
-                while place > 0 and scores[query, place - 1] > score:
-                    scores[query, place] = scores[query, place - 1]
-                    rows[query, place] = rows[query, place - 1]
-                    place -= 1
-                scores[query, place] = score
-                rows[query, place] = first_point + column
-                worst = scores[query, last]
+        line = products[query]
+        for start in range(0, len(line), _CHUNK):
+            # Most chunks hold nothing better, and this loop, which shows that, vectorises.
+            first, end = np.uint64(start), np.uint64(min(start + _CHUNK, len(line)))
+            hits = np.int32(0)
+            for column in range(first, end):
+                hits = np.int32(hits | (half_norms[column] - line[column] < worst))
+            for column in range(first, end if hits else first):
+                score, point = half_norms[column] - line[column], first_point + np.int64(column)
+                if score < worst and point != first_own + query:
+                    place = last
+                    while place > 0 and scores[query, place - 1] > score:
+                        scores[query, place] = scores[query, place - 1]
+                        rows[query, place] = rows[query, place - 1]
+                        place -= 1
+                    scores[query, place], rows[query, place] = score, point
+                    worst = scores[query, last]

@@ -37,6 +37,7 @@ def _ascending(bounds: tuple[int, int]) -> tuple[int, int]:
     return bounds
 
 
+Location = str | PathLike[str]
 File = Annotated[Path, AfterValidator(_existing)]
 Columns = dict[str, Annotated[list[str], BeforeValidator(_listed)]]
 ClusterRange = Annotated[tuple[int, int], AfterValidator(_ascending)]
@@ -66,7 +67,7 @@ class CommonSettings(BaseModel):
     @classmethod
     def resolve(
         cls,
-        config: PathLike[str] | str | None = None,
+        config: Location | None = None,
         given: Mapping[str, Any] = {},
         stored: Mapping[str, Any] = {},
     ) -> Self:

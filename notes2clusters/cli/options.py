@@ -4,11 +4,14 @@ import functools
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from notes2clusters.errors import UserError
+
+if TYPE_CHECKING:
+    from notes2clusters.settings import Settings
 
 app = typer.Typer(
     help="Clustering reports per specialty from free-text visit notes. Nothing leaves this machine.",
@@ -115,6 +118,14 @@ def command(*groups: str) -> Callable[[Command], Command]:
         return app.command()(with_settings)
 
     return register
+
+
+def resolved(given: dict[str, Any]) -> "Settings":
+    """The settings that a command's options stand for."""
+    from notes2clusters.settings import Settings
+
+    values = dict(given)
+    return Settings.resolve(values.pop("config", None), values)
 
 
 def _parameter(name: str) -> inspect.Parameter:

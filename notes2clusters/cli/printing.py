@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from notes2clusters.pipelines.checking import Check
     from notes2clusters.pipelines.results import Results
+    from notes2clusters.validation import Validation
 
 
 @contextmanager
@@ -24,14 +25,10 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     cells = [list(headers), *rows]
     shown = [[f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in cells]
     widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
+    aligners = [str.rjust if isinstance(cell, int) else str.ljust for cell in cells[-1]]
     for row in shown:
-        aligned = zip(row, widths, cells[-1], strict=True)
-        print(
-            "  ".join(
-                text.rjust(width) if isinstance(last, int) else text.ljust(width)
-                for text, width, last in aligned
-            ).rstrip()
-        )
+        columns = zip(aligners, row, widths, strict=True)
+        print("  ".join(align(text, width) for align, text, width in columns).rstrip())
 
 
 def print_summary(results: "Results") -> None:
@@ -54,6 +51,16 @@ def print_summary(results: "Results") -> None:
             print(f"{title}: {results.folder / name}")
 
 
+def print_validation(validation: "Validation") -> None:
+    rows = []
+    for row in validation.headline.itertuples():
+        scores = row.accuracy_1, row.accuracy_3, row.accuracy_5
+        shown = [f"{score:.2f}" if row.questions else "not measurable" for score in scores]
+        rows.append((row.section, row.questions, *shown))
+    print_table(["Section", "Questions", "Top 1", "Top 3", "Top 5"], rows)
+    print(f"Recommended dimension: {validation.recommended_dimension or 'not measurable'}")
+
+
 def print_check(found: "Check") -> None:
     summary = found.summary
     for source in summary.sources:
@@ -66,31 +73,19 @@ def print_check(found: "Check") -> None:
         for role, headers in source.roles.items():
             print(f"  {role}: {', '.join(headers)}")
         print(f"  other columns, which are ignored: {source.ignored_columns}")
-    is_other = (
-        found.language not in (None, found.settings.language) and not found.settings.spacy_model
-    )
-    print(
-        f"Language: {found.language or 'unclear'}"
-        + f" (run with --language {found.language})" * is_other
-    )
+    is_fine = found.language in (None, found.settings.language) or found.settings.spacy_model
+    remedy = "" if is_fine else f" (run with --language {found.language})"
+    print(f"Language: {found.language or 'unclear'}{remedy}")
     print(f"Visits: {summary.rows - summary.merged_rows:,}")
     print(f"Rows merged into a visit that they repeat: {summary.merged_rows:,}")
     print(f"Visits that repeat another's text: {summary.repeated_texts:,}")
     print(f"Rows without a visit id: {summary.made_ids:,}")
     print(f"Rows whose ICD-10 cell holds no code: {summary.unread_codes:,}")
-    print(
-        "Empty sections: "
-        + ", ".join(f"{name} {count:,}" for name, count in summary.empty_sections.items())
-    )
+    empty = ", ".join(f"{name} {count:,}" for name, count in summary.empty_sections.items())
+    print(f"Empty sections: {empty}")
     too_small = f"all: fewer than {found.settings.min_visits} visits with text"
-    print_table(
-        ["Specialty", "Visits", "Would be excluded"],
-        (
-            (
-                name,
-                visits,
-                too_small if is_small else f"{lacking:,} without interview or examination",
-            )
-            for name, visits, lacking, is_small in found.specialties.itertuples(index=False)
-        ),
-    )
+    rows = [
+        (name, visits, too_small if is_small else f"{lacking:,} without interview or examination")
+        for name, visits, lacking, is_small in found.specialties.itertuples(index=False)
+    ]
+    print_table(["Specialty", "Visits", "Would be excluded"], rows)

@@ -7,7 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-from notes2clusters.cli.options import READING, TERMS, Exports, OutputFile, command
+import notes2clusters
+from notes2clusters.cli.options import READING, TERMS, Exports, OutputFile, command, resolved
 from notes2clusters.cli.printing import progress_bars
 
 _COLOURS = {
@@ -22,11 +23,9 @@ _COLOURS = {
 @command(READING, TERMS)
 def terms(exports: Exports, output: OutputFile, **settings: Any) -> None:
     """Write the review sheet. Once edited, give it to --lexicon."""
-    from notes2clusters.pipelines.reviewing import write_review_sheet
-
     with progress_bars():
-        count = write_review_sheet(exports, output, **settings)
-    print(f"{count:,} terms: {output}")
+        sheet = notes2clusters.terms(exports, output, **settings)
+    print(f"{len(sheet):,} terms: {output}")
 
 
 @command("language encoding", TERMS)
@@ -41,10 +40,11 @@ def annotate(
     **settings: Any,
 ) -> None:
     """Show the concepts and statuses found in texts."""
-    from notes2clusters.pipelines.reviewing import annotate_lines
+    from notes2clusters.tables.files import read_lines
 
-    source = sys.stdin.buffer.read() if file in (None, Path("-")) else file
-    for line, found in annotate_lines(source, run, **settings):
+    source = sys.stdin.buffer.read() if file is None or file == Path("-") else file
+    lines = read_lines(source, resolved(settings).encoding)
+    for line, found in zip(lines, notes2clusters.annotate(lines, run, **settings), strict=True):
         if as_json:
             print(json.dumps(found))
         else:

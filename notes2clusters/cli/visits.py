@@ -18,8 +18,9 @@ from notes2clusters.cli.options import (
     Output,
     OutputFile,
     command,
+    resolved,
 )
-from notes2clusters.cli.printing import print_check, print_summary, print_table, progress_bars
+from notes2clusters.cli.printing import print_check, print_summary, print_validation, progress_bars
 from notes2clusters.errors import UserError
 
 Report = Annotated[bool, typer.Option(help="Write the report.")]
@@ -34,11 +35,9 @@ def demo(
 ) -> None:
     """Write a synthetic export to DIR/export.csv, and run on it."""
     from notes2clusters.demo import write_export
-    from notes2clusters.settings import Settings
 
-    given = dict(settings)
-    resolved = Settings.resolve(given.pop("config", None), given)
-    export = write_export(output, visits, resolved.language, resolved.seed)
+    given = resolved(settings)
+    export = write_export(output, visits, given.language, given.seed)
     print(f"Synthetic export, of no real patient: {export}")
     run(exports=[export], output=output, report=report, **settings)
 
@@ -74,20 +73,7 @@ def embed(folder: Folder, **settings: Any) -> None:
 @command("language", VALIDATION)
 def validate(folder: Folder, **settings: Any) -> None:
     """Check the vectors by analogies, in dimensions from 10 to 200."""
-    validation = _resume(folder, "validate", settings).validation
-    rows = [
-        (
-            row.section,
-            row.questions,
-            *(
-                f"{value:.2f}" if row.questions else "not measurable"
-                for value in (row.accuracy_1, row.accuracy_3, row.accuracy_5)
-            ),
-        )
-        for row in validation.headline.itertuples()
-    ]
-    print_table(["Section", "Questions", "Top 1", "Top 3", "Top 5"], rows)
-    print(f"Recommended dimension: {validation.recommended_dimension or 'not measurable'}")
+    print_validation(_resume(folder, "validate", settings).validation)
     print(f"Analogy report: {folder / 'report' / 'analogies.html'}")
 
 
@@ -107,14 +93,12 @@ def report(folder: Folder, **settings: Any) -> None:
 def assign(folder: Folder, exports: Exports, output: OutputFile, **settings: Any) -> None:
     """Place new visits in a run's clusters, without refitting."""
     from notes2clusters.parallel import workers
-    from notes2clusters.settings import Settings
     from notes2clusters.tables import write_table
 
-    if output.exists() and any(
-        output.samefile(own) for own in (*exports, folder / "clusters.csv") if own.exists()
-    ):
+    inputs = [own for own in (*exports, folder / "clusters.csv") if own.exists()]
+    if output.exists() and any(map(output.samefile, inputs)):
         raise UserError(f"{output} is an input, so it is left as it is. Give -o another file.")
-    given = Settings.resolve(settings.pop("config", None), settings)
+    given = resolved(settings)
     results = notes2clusters.load(folder)
     if "language" in given.model_fields_set and given.language != results.settings.language:
         raise UserError(

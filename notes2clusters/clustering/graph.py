@@ -55,21 +55,26 @@ class NeighbourGraphs:
         n_nodes = len(self.units)
         own, component = np.arange(n_nodes), np.arange(n_nodes)
         tree = sparse.coo_array((n_nodes, n_nodes))
+        # What the last search found: components only grow, so its length stays a lower bound.
+        searched, at_least = own.copy(), self.distances[:, -1:].ravel().copy()
         while component.any():
             outside = component[self.rows] != component[:, None]
             column, listed = outside.argmax(axis=1), outside.any(axis=1)
-            target = self.rows[own, column]
-            length = np.where(listed, self.distances[own, column], np.inf)
+            target = np.where(listed, self.rows[own, column], searched)
+            length = np.where(listed, self.distances[own, column], at_least)
+            is_known = component[target] != component
+            length[~is_known] = np.inf
             shortest = np.full(component.max() + 1, np.inf)
             np.minimum.at(shortest, component, length)
             # The largest component can wait for the others to reach it.
             seeking = component != np.bincount(component).argmax()
-            unsure = seeking & ~listed & (self.distances[:, -1] < shortest[component])
+            unsure = seeking & ~is_known & (at_least < shortest[component])
             for number in np.unique(component[unsure]):
                 asking = np.flatnonzero(unsure & (component == number))
                 others = np.flatnonzero(component != number)
                 rows, squared = nearest(self._rough[others], 1, self._rough[asking])
                 target[asking], length[asking] = others[rows[:, 0]], squared[:, 0] / 2
+            searched[unsure], at_least[unsure] = target[unsure], length[unsure]
             order = own[seeking][np.lexsort((length[seeking], component[seeking]))]
             best = order[np.diff(component[order], prepend=-1) > 0]
             found = sparse.coo_array((1 + length[best], (best, target[best])), shape=tree.shape)

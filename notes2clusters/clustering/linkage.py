@@ -11,7 +11,7 @@ from notes2clusters.jit import kernel
 from notes2clusters.neighbours import distinct_rows
 from notes2clusters.parallel import blocks, default_workers, thread_map
 
-_QUERIES, _TILE, _CHUNK = 192, 1024, 64
+_QUERIES, _TILE, _CHUNK = 256, 512, 64
 
 
 @default_workers()

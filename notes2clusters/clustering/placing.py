@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from notes2clusters.neighbours import nearest
+from notes2clusters.neighbours import NeighbourIndex
 
 VOTERS = 15
 _SAME = 1e-9
@@ -19,10 +19,11 @@ class Placement(NamedTuple):
     neighbours: np.ndarray
 
 
-def place(vectors: np.ndarray, fitted: np.ndarray, labels: np.ndarray) -> Placement:
+def place(vectors: np.ndarray, fitted: NeighbourIndex, labels: np.ndarray) -> Placement:
     """A vector that equals a fitted one gets its cluster; nearest centroids would not ensure that."""
-    rows = nearest(fitted, VOTERS, vectors)[0]
-    squared = np.column_stack([((fitted[column] - vectors) ** 2).sum(axis=1) for column in rows.T])
+    rows = fitted.nearest(VOTERS, vectors)[0]
+    # Measured again by differences, so that an equal vector is at distance zero.
+    squared = np.column_stack([((fitted.points[own] - vectors) ** 2).sum(axis=1) for own in rows.T])
     order = np.argsort(squared, axis=1, kind="stable")
     rows, squared = np.take_along_axis(rows, order, 1), np.take_along_axis(squared, order, 1)
     weights = np.where(

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from notes2clusters.errors import UserError
 from notes2clusters.neighbours import unit_rows
+from notes2clusters.tables import arrays
 from notes2clusters.terminology.mentions import N_STATUSES, STATUS_NAMES, Status
 
 
@@ -91,12 +93,12 @@ class ConceptVectors:
             [
                 "_".join(term.split()) + ("" if status == "affirmed" else f"|{status}")
                 for term, status in zip(table["term"], table["status"], strict=True)
-            ]
+            ],
+            dtype="str",
         )
         repeats = keys.groupby(keys).cumcount()
-        numbers = " ".join(["%.9g"] * self.vectors.shape[1])
-        with Path(path).open("w", encoding="utf-8", newline="\n") as file:
-            file.write(f"{len(table)} {self.vectors.shape[1]}\n")
-            for key, repeat, vector in zip(keys, repeats, self.vectors[table.index], strict=True):
-                name = f"{key}#{repeat + 1}" if repeat else key
-                file.write(f"{name} {numbers % tuple(vector.tolist())}\n")
+        names = keys.where(repeats == 0, keys + "#" + (repeats + 1).astype("str"))
+        numbers = (pa.array(axis).cast(arrays.TEXT) for axis in self.vectors[table.index].T)
+        lines = arrays.join_columns([arrays.texts(names), *numbers], " ").to_pylist()
+        head = f"{len(table)} {self.vectors.shape[1]}"
+        Path(path).write_text("\n".join([head, *lines, ""]), encoding="utf-8", newline="\n")

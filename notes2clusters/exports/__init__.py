@@ -1,5 +1,6 @@
 """A clinic's tables to typed visits or code events."""
 
+from notes2clusters.exports.language import check_language, detect_language
 from notes2clusters.exports.sources import SYNTHETIC_PREFIX, Source, SourceSummary
 from notes2clusters.exports.visits import (
     CLUSTERED_SECTIONS,
@@ -20,5 +21,7 @@ __all__ = [
     "ExportSummary",
     "Source",
     "SourceSummary",
+    "check_language",
+    "detect_language",
     "read_visits",
 ]

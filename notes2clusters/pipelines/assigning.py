@@ -11,20 +11,21 @@ from scipy import sparse
 
 from notes2clusters.clustering import GroupClustering, Method
 from notes2clusters.clustering.placing import place
-from notes2clusters.exports import CLUSTERED_SECTIONS, Source, read_visits
+from notes2clusters.exports import CLUSTERED_SECTIONS, Source, check_language, read_visits
 from notes2clusters.exports.specialties import ALL_VISITS, specialty_key
 from notes2clusters.groups import membership
+from notes2clusters.neighbours import NeighbourIndex
 from notes2clusters.parallel import one_thread
 from notes2clusters.pipelines.stages import Clustered, Embedded, Extracted
 from notes2clusters.pipelines.visits import EXCLUSIONS, unusable
-from notes2clusters.profiles.concepts import recommendation_sets
+from notes2clusters.profiles.recommendations import recommendation_sets
 from notes2clusters.profiles.records import Records
 from notes2clusters.settings import Settings
 from notes2clusters.terminology.mentions import N_STATUSES
-from notes2clusters.text import check_language
 
 _LISTED = 3
 _USUAL_VOTERS = 10
+_NO_SUCH_SPECIALTY = "the run has no such specialty"
 _TEXT_COLUMNS = ("similar_visits", "likely_diagnoses", "likely_recommendations")
 
 
@@ -39,21 +40,17 @@ class Assigner:
         clustered: Clustered,
         records: Records,
     ) -> None:
-        self.settings, self.extractor, self.embedder = (
-            settings,
-            extracted.extractor,
-            embedded.embedder,
-        )
+        self.settings = settings
+        self.extractor, self.embedder = extracted.extractor, embedded.embedder
         self.groups = {
             specialty_key(name): (name, group) for name, group in clustered.groups.items()
         }
         self.members = {name: clustered.members(name) for name in clustered.groups}
-        self.vectors = {name: embedded.vectors[own] for name, own in self.members.items()}
-        self.ids, self.codes, self.code_names = (
-            records.ids.to_numpy(object),
-            records.codes,
-            records.code_names,
-        )
+        self.indexes = {
+            name: NeighbourIndex(embedded.vectors[own]) for name, own in self.members.items()
+        }
+        self.ids = records.ids.to_numpy(object)
+        self.codes, self.code_names = records.codes, records.code_names
         # Only what was advised: "stop taking X" must never suggest X.
         self.advice = recommendation_sets(records)[:, ::N_STATUSES]
         self.advice = sparse.csr_array(self.advice * ~records.terms["personal"].to_numpy())
@@ -73,22 +70,15 @@ class Assigner:
         with one_thread() if len(export.visits) < 100 else nullcontext():
             found = self.extractor.transform(texts)
         vectors = self.embedder.transform({name: own.mentions for name, own in found.items()})[0]
-        content, unknown = (
-            sum(getattr(own, name) for own in found.values()) for name in ("content", "unknown")
-        )
+        content, unknown = np.sum([(own.content, own.unknown) for own in found.values()], axis=0)
+        reasons = unusable(export.visits["has_text"].to_numpy(), vectors)
 
         visit, specialty = self._specialties(export.specialties)
         columns: dict[str, Any] = {
             "visit_id": export.visits["visit_id"].to_numpy(object)[visit],
             "specialty": specialty,
             "cluster": np.zeros(len(visit), int),
-            "excluded": np.array(
-                [
-                    EXCLUSIONS.get(key, "")
-                    for key in unusable(export.visits["has_text"].to_numpy(), vectors)
-                ],
-                object,
-            )[visit],
+            "excluded": np.array([EXCLUSIONS.get(key, "") for key in reasons], object)[visit],
             "confidence": np.full(len(visit), np.nan),
             "unknown_share": (unknown / np.maximum(content, 1)).round(3)[visit],
             **{name: np.full(len(visit), "", object) for name in _TEXT_COLUMNS},
@@ -97,19 +87,13 @@ class Assigner:
             rows = np.flatnonzero((specialty == name) & (columns["excluded"] == ""))
             group = self.groups.get(specialty_key(name), ("", None))[1]
             if isinstance(group, GroupClustering):
-                for column, values in self._placed(
-                    name, group, method, vectors[visit[rows]]
-                ).items():
+                placed = self._placed(name, group, method, vectors[visit[rows]])
+                for column, values in placed.items():
                     columns[column][rows] = values
             else:
-                columns["excluded"][rows] = (
-                    group.reason if group else "the run has no such specialty"
-                )
-        if export.summary.made_ids:
-            columns |= {
-                name: export.visits[name].to_numpy()[visit]
-                for name in ("source_file", "source_row")
-            }
+                columns["excluded"][rows] = group.reason if group else _NO_SUCH_SPECIALTY
+        for name in ("source_file", "source_row") if export.summary.made_ids else ():
+            columns[name] = export.visits[name].to_numpy()[visit]
         columns["cluster"] = pd.arrays.IntegerArray(columns["cluster"], columns["cluster"] == 0)
         order = np.lexsort((specialty, columns["visit_id"]))
         return pd.DataFrame({name: values[order] for name, values in columns.items()})
@@ -128,7 +112,7 @@ class Assigner:
     def _placed(
         self, name: str, group: GroupClustering, method: Method | None, vectors: np.ndarray
     ) -> dict[str, Any]:
-        placed = place(vectors, self.vectors[name], group.partitions[method or group.method].labels)
+        placed = place(vectors, self.indexes[name], group.partitions[method or group.method].labels)
         is_like = placed.squared_distance <= group.reach
         similar = self.members[name][placed.neighbours]
         voted_for = np.where(is_like, np.arange(len(similar)), -1).repeat(similar.shape[1])

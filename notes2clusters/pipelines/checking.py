@@ -1,14 +1,19 @@
 """What a run would make of an export, found without analysing its words."""
 
 from dataclasses import dataclass
-from os import PathLike
 from typing import Any
 
 import pandas as pd
 
-from notes2clusters.exports import CLUSTERED_SECTIONS, ExportSummary, Source, read_visits
-from notes2clusters.settings import Settings
-from notes2clusters.text.detection import detect_language
+from notes2clusters.exports import (
+    CLUSTERED_SECTIONS,
+    ExportSummary,
+    Source,
+    detect_language,
+    read_visits,
+)
+from notes2clusters.parallel import workers
+from notes2clusters.settings import Location, Settings
 
 
 @dataclass(frozen=True)
@@ -21,10 +26,11 @@ class Check:
     settings: Settings
 
 
-def check(source: Source, *, config: str | PathLike[str] | None = None, **settings: Any) -> Check:
+def check(source: Source, *, config: Location | None = None, **settings: Any) -> Check:
     """Read an export as `run` would, and say what was recognised."""
     resolved = Settings.resolve(config, settings)
-    export = read_visits(source, resolved.columns, resolved.encoding, resolved.date_order)
+    with workers(resolved.jobs, resolved.scheduler):
+        export = read_visits(source, resolved.columns, resolved.encoding, resolved.date_order)
     lacks_text = ~export.visits["has_text"].to_numpy()[export.specialties["visit"]]
     table = (
         export.specialties.assign(lacks=lacks_text)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from notes2clusters.errors import UserError
 from notes2clusters.exports.specialties import specialty_key
-from notes2clusters.profiles.specialty import ClusterTables
+from notes2clusters.profiles.clusters import ClusterTables
 from notes2clusters.tables import Table, normalise_header, read_table, write_table
 
 FILE = "cluster_names.csv"
@@ -40,9 +40,8 @@ def read_names(
                 f"{path}, row {number}: the cluster is not a number. Give its number from the report."
             )
         if row.name:
-            by_key.get(specialty_key(row.specialty), {})[int(row.cluster) - 1, row.suggested] = (
-                row.name
-            )
+            own = by_key.get(specialty_key(row.specialty), {})
+            own[int(row.cluster) - 1, row.suggested] = row.name
     return names
 
 

@@ -2,22 +2,25 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from notes2clusters import progress
+from notes2clusters.embedding.codes import Mca
 from notes2clusters.embedding.sequences import SequenceCounts, Sequences, in_order
 from notes2clusters.errors import UserError
 from notes2clusters.exports import Source
 from notes2clusters.exports.disease_codes import CodeMapping, map_codes
-from notes2clusters.exports.events import BUCKETS, read_events
+from notes2clusters.exports.disease_lists import FEWEST_DISEASES
+from notes2clusters.exports.events import BUCKETS, Events, read_events
 from notes2clusters.parallel import blocks, distribute
 from notes2clusters.settings import DiseaseSettings
 
 MOST_DISEASES = 1500
-FEWEST_DISEASES = 6
 _SAMPLED_CODES = 600_000
 _BUCKETS_AT_ONCE = 4
 
@@ -34,6 +37,10 @@ class Cohort:
     is_synthetic: bool
     accounts: dict[str, int]
 
+    @cached_property
+    def mca(self) -> Mca:
+        return Mca.of(self.counts.together, self.counts.patients)
+
     @property
     def unmapped(self) -> pd.DataFrame:
         """The codes that were left out, the commonest first."""
@@ -49,6 +56,7 @@ class Cohort:
 
 
 def build_cohort(source: Source, settings: DiseaseSettings) -> Cohort:
+    """Read the events, map their codes, and count the patients' sequences."""
     with progress.step("Reading events"):
         events = read_events(source, settings)
     mapping = map_codes(events.cell_counts, settings.code_system, settings.codes)
@@ -56,35 +64,9 @@ def build_cohort(source: Source, settings: DiseaseSettings) -> Cohort:
     for cell, diseases in mapping.diseases.items():
         occurrences.update(dict.fromkeys(diseases, events.cell_counts[cell]))
     names = sorted(sorted(occurrences, key=lambda name: (-occurrences[name], name))[:MOST_DISEASES])
-    number = {name: at for at, name in enumerate(names)}
-    links = [
-        (at, number[name])
-        for cell, at in events.cells.items()
-        for name in mapping.diseases[cell]
-        if name in number
-    ]
-    cell, disease = np.array(links, int).reshape(-1, 2).T
-    by_cell = sparse.csr_array(
-        (np.ones(len(links)), (cell, disease)), (len(events.cells), max(len(names), 1))
-    )
-
-    # Many diseases make large counts, so small inputs are counted in one piece.
-    size = BUCKETS if events.counts["rows"] < 1_000_000 else 1
-    pieces = [
-        [part for bucket in events.buckets[own] for part in bucket] for own in blocks(BUCKETS, size)
-    ]
-    events.buckets.clear()
-    counts, samples, accounts = None, [], events.counts
     with progress.step("Counting sequences"):
-        while pieces:
-            batch, pieces = pieces[:_BUCKETS_AT_ONCE], pieces[_BUCKETS_AT_ONCE:]
-            for own, sample, left_out in distribute(
-                _count, batch, by_cell, settings, _SAMPLED_CODES * size // BUCKETS
-            ):
-                counts = own if counts is None else counts + own
-                samples.append(sample)
-                accounts.update(left_out)
-    assert counts is not None
+        counts, sample = _count_buckets(events, _by_cell(events, mapping, names), settings)
+    accounts = events.counts
     kept = np.flatnonzero(np.diag(counts.together) >= settings.min_patients)
     accounts.update(
         codes_unmapped=mapping.unmapped.total(),
@@ -100,18 +82,50 @@ def build_cohort(source: Source, settings: DiseaseSettings) -> Cohort:
             f"({mapping.unmapped.total():,} codes mapped to no disease). Export more "
             "patients, or check --codes and --code-system."
         )
-    sample = Sequences.concatenate(samples)
     sample = sample.keep(np.flatnonzero(np.isin(sample.codes, kept)))
     sample = Sequences(np.searchsorted(kept, sample.codes), sample.starts)
     return Cohort(
-        [names[at] for at in kept],
-        counts.of_diseases(kept),
-        sample,
-        mapping,
-        events.order,
-        events.is_synthetic,
-        dict(accounts),
+        diseases=[names[at] for at in kept],
+        counts=counts.of_diseases(kept),
+        sample=sample,
+        mapping=mapping,
+        order=events.order,
+        is_synthetic=events.is_synthetic,
+        accounts=dict(accounts),
     )
+
+
+def _by_cell(events: Events, mapping: CodeMapping, names: list[str]) -> sparse.csr_array:
+    """The 0/1 matrix of the code columns' distinct cells by the diseases in `names`."""
+    number = {name: at for at, name in enumerate(names)}
+    links = [
+        (at, number[name])
+        for cell, at in events.cells.items()
+        for name in mapping.diseases[cell]
+        if name in number
+    ]
+    cell, disease = np.array(links, int).reshape(-1, 2).T
+    shape = len(events.cells), max(len(names), 1)
+    return sparse.csr_array((np.ones(len(links)), (cell, disease)), shape)
+
+
+def _count_buckets(
+    events: Events, by_cell: sparse.csr_array, settings: DiseaseSettings
+) -> tuple[SequenceCounts, Sequences]:
+    """Consume the buckets, and add the patients that are left out to `events.counts`."""
+    # Many diseases make large counts, so small inputs are counted in one piece.
+    size = BUCKETS if events.counts["rows"] < 1_000_000 else 1
+    pieces = [list(chain.from_iterable(events.buckets[own])) for own in blocks(BUCKETS, size)]
+    events.buckets.clear()
+    counts, samples, sampled = None, [], _SAMPLED_CODES * size // BUCKETS
+    while pieces:
+        batch, pieces = pieces[:_BUCKETS_AT_ONCE], pieces[_BUCKETS_AT_ONCE:]
+        for own, sample, left_out in distribute(_count, batch, by_cell, settings, sampled):
+            counts = own if counts is None else counts + own
+            samples.append(sample)
+            events.counts.update(left_out)
+    assert counts is not None
+    return counts, Sequences.concatenate(samples)
 
 
 def _count(

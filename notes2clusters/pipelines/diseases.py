@@ -2,31 +2,26 @@
 
 import json
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from notes2clusters import progress
-from notes2clusters.clustering import MMCD, Ward, nvi
-from notes2clusters.clustering.kmeans import kmeans
-from notes2clusters.clustering.labels import canonical
-from notes2clusters.embedding.codes import Mca
 from notes2clusters.errors import UserError
 from notes2clusters.exports import Source
-from notes2clusters.neighbours import distinct_rows
+from notes2clusters.exports.disease_lists import read_known_pairs, read_vectors
 from notes2clusters.parallel import workers
 from notes2clusters.pipelines import provenance
-from notes2clusters.pipelines.cohort import FEWEST_DISEASES, Cohort, build_cohort
-from notes2clusters.pipelines.disease_vectors import choose_vectors, read_two_columns, read_vectors
+from notes2clusters.pipelines.cohort import Cohort, build_cohort
+from notes2clusters.pipelines.disease_clusters import DiseaseClusters, cluster_diseases
+from notes2clusters.pipelines.disease_vectors import choose_vectors
 from notes2clusters.pipelines.run_folder import RunFolder
 from notes2clusters.profiles import diseases as profiles
 from notes2clusters.profiles.code_names import CodeNames
 from notes2clusters.report.pages import disease_page
 from notes2clusters.report.site import Site, write_files
-from notes2clusters.settings import DiseaseSettings
+from notes2clusters.settings import DiseaseSettings, Location
 from notes2clusters.tables import write_table
 from notes2clusters.validation import known_pairs
 
@@ -48,9 +43,9 @@ class DiseaseResults:
 
 def diseases(
     events: Source | None = None,
-    output: str | PathLike[str] | None = None,
+    output: Location | None = None,
     *,
-    config: str | PathLike[str] | None = None,
+    config: Location | None = None,
     **settings: Any,
 ) -> DiseaseResults:
     """Cluster the diseases in `events`, or in the file `vectors`. With `output`, save the run."""
@@ -77,131 +72,66 @@ def _analyse(
     events: Source | None, settings: DiseaseSettings, folder: Path | None
 ) -> DiseaseResults:
     cohort = None if events is None else build_cohort(events, settings)
+    vectors, embeddings, pairs = _vectors(cohort, settings)
+    clusters = cluster_diseases(vectors, pairs, cohort, settings)
+    metrics = json.loads(embeddings.iloc[0].to_json()) | {
+        "diseases": len(vectors),
+        "known_pairs": 0 if pairs is None else len(pairs),
+        "clusterings": json.loads(clusters.comparison.to_json(orient="records")),
+    }
+    if cohort:
+        metrics |= {
+            "input": cohort.accounts,
+            "order": cohort.order,
+            "code_system": cohort.mapping.system,
+        }
+    levels = {str(labels.max() + 1): labels + 1 for labels in clusters.levels}
+    partitions = pd.DataFrame({"code": vectors.index, **levels})
+    results = DiseaseResults(partitions, vectors, embeddings, clusters.comparison, metrics)
+    if folder:
+        _write_report(results, clusters, cohort, settings, folder / "report")
+        _write_tables(results, cohort, folder)
+    return results
+
+
+def _vectors(
+    cohort: Cohort | None, settings: DiseaseSettings
+) -> tuple[pd.DataFrame, pd.DataFrame, np.ndarray | None]:
+    """The vectors by disease, the table of the embeddings tried, and the known pairs."""
     ready = read_vectors(settings.vectors) if settings.vectors else pd.DataFrame()
     names = cohort.diseases if cohort else list(ready.index)
-    pairs = None
-    if settings.pairs:
-        pairs = np.unique(
-            np.sort(read_two_columns(settings.pairs, names, both_diseases=True).to_numpy()), axis=0
-        )
-    mca = Mca.of(cohort.counts.together, cohort.counts.patients) if cohort else None
-    if cohort and mca:
-        vectors, embeddings = choose_vectors(cohort, mca, pairs, settings)
+    pairs = read_known_pairs(settings.pairs, names) if settings.pairs else None
+    if cohort:
+        vectors, embeddings = choose_vectors(cohort, pairs, settings)
     else:
         vectors = ready.to_numpy(float)
         scores = {} if pairs is None else known_pairs.pairs_in_top(vectors, pairs)
         embeddings = pd.DataFrame(
             [{"embedding": "ready", "settings": f"dimension {vectors.shape[1]}", **scores}]
         )
-    if len(distinct_rows(vectors)[0]) < FEWEST_DISEASES:
-        raise UserError(
-            f"Fewer than {FEWEST_DISEASES} diseases have different vectors, so "
-            "there is nothing to cluster. Check the input."
-        )
-
-    with progress.step("Markov scan"):
-        shared = settings.model_dump(include={"cluster_range", "engine", "seed"})
-        mmcd = MMCD(
-            neighbours=settings.neighbours or min(10, len(names) // 3),
-            scales=120,
-            tries=200,
-            **shared,
-        ).fit(vectors)
-    levels = [
-        canonical(mmcd.scan_.partitions[scale][mmcd.distinct_of_]) for scale in mmcd.scan_.selected
-    ]
-    levels = sorted(
-        {labels.max(): labels for labels in levels}.values(), key=lambda labels: -labels.max()
-    )
-    comparison = _comparison(
-        levels, vectors, pairs, _groups(names, cohort, settings), cohort, settings.seed
-    )
-    metrics = {
-        **json.loads(embeddings.iloc[0].to_json()),
-        "diseases": len(names),
-        "known_pairs": 0 if pairs is None else len(pairs),
-        "clusterings": json.loads(comparison.to_json(orient="records")),
-    } | (
-        {"input": cohort.accounts, "order": cohort.order, "code_system": cohort.mapping.system}
-        if cohort
-        else {}
-    )
-    partitions = pd.DataFrame(
-        {"code": names} | {str(labels.max() + 1): labels + 1 for labels in levels}
-    )
-    results = DiseaseResults(
-        partitions,
-        pd.DataFrame(vectors, pd.Index(names, name="code")),
-        embeddings,
-        comparison,
-        metrics,
-    )
-    if folder:
-        is_icd10 = (
-            cohort is not None
-            and cohort.mapping.system in ("icd10", "mixed")
-            and not settings.codes
-        )
-        code_names = CodeNames(settings.language) if is_icd10 else None
-        counts = cohort.counts if cohort else None
-        tables = profiles.disease_tables(
-            names, code_names, vectors, levels, counts, mca, settings.min_patients
-        )
-        tables |= profiles.method_tables(
-            mmcd.scan_, levels, embeddings, comparison, cohort.accounts if cohort else {}
-        )
-        site = Site(settings.language, settings.min_patients, bool(cohort and cohort.is_synthetic))
-        patients = counts.patients if counts else 0
-        write_files(
-            folder / "report",
-            disease_page(site, tables, order=metrics.get("order", "ready"), patients=patients),
-        )
-        _write_tables(results, cohort, folder)
-    return results
+    return pd.DataFrame(vectors, pd.Index(names, name="code")), embeddings, pairs
 
 
-def _groups(names: list[str], cohort: Cohort | None, settings: DiseaseSettings) -> np.ndarray:
-    """Each disease's group as a number, or -1: from the file, else from the code list or ICD."""
-    if settings.groups:
-        rows = read_two_columns(settings.groups, names, both_diseases=False).drop_duplicates(
-            "disease"
-        )
-        groups = rows.set_index("disease")["other"].reindex(range(len(names)))
-    else:
-        groups = pd.Series(names).map(cohort.mapping.groups if cohort else {})
-    return np.asarray(pd.factorize(groups)[0])
-
-
-def _comparison(
-    levels: list[np.ndarray],
-    vectors: np.ndarray,
-    pairs: np.ndarray | None,
-    groups: np.ndarray,
+def _write_report(
+    results: DiseaseResults,
+    clusters: DiseaseClusters,
     cohort: Cohort | None,
-    seed: int,
-) -> pd.DataFrame:
-    """As in the paper, k-means and Ward work on the vectors as they are."""
-    sampled = known_pairs.sampled_pairs(cohort.sample.unique(), seed) if cohort else None
-    grouped, rows = groups >= 0, []
-    for mmcd in levels:
-        count = int(mmcd.max()) + 1
-        methods = {
-            "mmcd": mmcd,
-            "kmeans": kmeans(vectors, count, None, seed, 100),
-            "ward": Ward(count).fit_predict(vectors),
-        }
-        for method, labels in methods.items():
-            row: dict[str, Any] = {"clusters": count, "method": method}
-            if pairs is not None:
-                row["odds_ratio"] = known_pairs.odds_ratio(labels, pairs)
-            if sampled is not None:
-                row["jaccard"], row["patients_assigned"] = known_pairs.patient_jaccard(
-                    labels, sampled
-                )
-            if grouped.any():
-                row["nvi_groups"] = nvi(labels[grouped], groups[grouped])
-            rows.append(row)
-    return pd.DataFrame(rows)
+    settings: DiseaseSettings,
+    folder: Path,
+) -> None:
+    is_icd10 = cohort and cohort.mapping.system in ("icd10", "mixed") and not settings.codes
+    code_names = CodeNames(settings.language) if is_icd10 else None
+    counts, mca = (cohort.counts, cohort.mca) if cohort else (None, None)
+    tables = profiles.disease_tables(
+        results.vectors, code_names, clusters.levels, counts, mca, settings.min_patients
+    )
+    accounts = cohort.accounts if cohort else {}
+    tables |= profiles.method_tables(
+        clusters.scan, clusters.levels, results.embeddings, results.comparison, accounts
+    )
+    site = Site(settings.language, settings.min_patients, bool(cohort and cohort.is_synthetic))
+    order, patients = (cohort.order, cohort.counts.patients) if cohort else ("ready", 0)
+    write_files(folder, disease_page(site, tables, order=order, patients=patients))
 
 
 def _write_tables(results: DiseaseResults, cohort: Cohort | None, folder: Path) -> None:

@@ -31,29 +31,21 @@ def source_digests(source: Source) -> list[dict[str, str]]:
     """The name and SHA-256 of each file. A folder of notes, whose names may be ids, gets one."""
     if isinstance(source, pd.DataFrame):
         cells = pd.util.hash_pandas_object(source.astype(str)).to_numpy()
+        headers = str([*source, *source.index.names]).encode()
         return [
-            {
-                "name": "DataFrame",
-                "sha256": hashlib.sha256(
-                    cells.tobytes() + str([*source, *source.index.names]).encode()
-                ).hexdigest(),
-            }
+            {"name": "DataFrame", "sha256": hashlib.sha256(cells.tobytes() + headers).hexdigest()}
         ]
     tables, notes = source_files(source)
     try:
-        return [{"name": path.name, "sha256": file_digest(path)} for path in tables] + [
-            {
-                "name": folder.name,
-                "sha256": fingerprint(
-                    [(str(file.relative_to(folder)), file_digest(file)) for file in files]
-                ),
-            }
-            for folder, files in notes.items()
-        ]
+        digests = [(path.name, file_digest(path)) for path in tables]
+        for folder, files in notes.items():
+            named = [(str(file.relative_to(folder)), file_digest(file)) for file in files]
+            digests.append((folder.name, fingerprint(named)))
     except OSError as error:
         raise UserError(
             f"{error.filename} cannot be read: {error.strerror}. Check the path and its permissions."
         ) from None
+    return [{"name": name, "sha256": digest} for name, digest in digests]
 
 
 def settings_digest(settings: CommonSettings, names: str) -> str:

@@ -1,18 +1,21 @@
 """Write a run's report, and the analyst's files beside it."""
 
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import pandas as pd
 
-from notes2clusters import progress
-from notes2clusters.clustering import Skipped
-from notes2clusters.parallel import thread_map
+from notes2clusters.clustering import GroupClustering
+from notes2clusters.parallel import distribute
+from notes2clusters.pipelines.index_tables import index_tables
+from notes2clusters.pipelines.records import doctor_key
 from notes2clusters.pipelines.results import Results
 from notes2clusters.profiles import overview
+from notes2clusters.profiles.analogies import analogy_profile
 from notes2clusters.profiles.analyst import analyst_tables
 from notes2clusters.profiles.cleared import Cleared
-from notes2clusters.profiles.privacy import impersonal
+from notes2clusters.profiles.clusters import ClusterTables
+from notes2clusters.profiles.records import Records
 from notes2clusters.profiles.specialty import specialty_profile
 from notes2clusters.report import pages
 from notes2clusters.report.site import Site, write_files
@@ -26,113 +29,68 @@ def write_report(results: Results, folder: Path) -> None:
     """
     assert results.validation is not None
     settings, records = results.settings, results.records
-    site = Site(
-        results.extracted.extractor.language, settings.min_patients, results.extracted.is_synthetic
-    )
+    language, report = results.extracted.extractor.language, folder / "report"
+    site = Site(language, settings.min_patients, results.extracted.is_synthetic)
     terms = overview.supported_terms(records)
-    profile = overview.analogy_profile(
+    profile = analogy_profile(
         results.validation, results.embedding.embedder.sections_, terms, records, settings.seed
     )
-    write_files(folder / "report", pages.analogy_page(site, profile))
+    write_files(report, pages.analogy_page(site, profile))
     if results.clustered is None:
-        write_files(folder / "report", pages.analogy_page(site, profile, "index"))
+        write_files(report, pages.analogy_page(site, profile, "index"))
         return
 
-    tables = results.tables
-    names = pages.page_names(name for name, own in tables.items() if len(own.clusters))
-    with progress.step("Report", len(tables)) as advance:
-
-        def write_page(name: str) -> dict[str, pd.DataFrame]:
-            own, group = records.take(results.clustering.members(name)), results.groups[name]
-            if name in names:
-                described = specialty_profile(name, own, group, tables[name], settings.seed)
-                for file, content in pages.specialty_page(site, names[name], described).items():
-                    (folder / "report" / file).write_bytes(content)
-            advance()
-            return analyst_tables(own, group.labels)
-
-        lists = dict(zip(tables, thread_map(write_page, tables), strict=True))
-
-    content = _index_content(results, names)
-    content["phrases"], content["labels"] = overview.term_tables(terms, records)
+    names = pages.page_names(name for name, own in results.tables.items() if len(own.clusters))
+    specialties = [
+        _Specialty(name, names.get(name), *results.specialty(name), tables)
+        for name, tables in results.tables.items()
+    ]
+    written = distribute(_specialty_files, specialties, site, settings.seed, label="Report")
+    index = index_tables(results, names)
+    index["phrases"], index["labels"] = overview.term_tables(terms, records)
     codes = overview.code_map(records, results.code_names, settings.seed)
-    write_files(folder / "report", pages.index_page(site, codes, **content))
-    sheets = {
-        name: getattr(results, name)
-        for name in ("profiles", "concepts", "diagnoses", "recommendations")
-    }
-    summary = (
-        content["specialties"]
-        .frame.drop(columns="page")
-        .rename(columns={"name": "specialty", "count": "visits"})
-    )
-    write_workbook({"overview": summary, **sheets}, folder / "report" / "tables.xlsx")
+    files = {name: content for own, _ in written for name, content in own.items()}
+    write_files(report, files | pages.index_page(site, codes, **index))
+    _write_workbook(results, index["specialties"], report / "tables.xlsx")
+    lists = {name: own for name, (_, own) in zip(results.tables, written, strict=True)}
+    _write_lists(lists, doctor_key(results.extracted), folder / "analyst")
 
-    write_table(results.doctor_key, folder / "analyst" / "doctors.csv", bom=True)
+
+class _Specialty(NamedTuple):
+    """One with too few patients to show any cluster has no `page`."""
+
+    name: str
+    page: str | None
+    records: Records
+    group: GroupClustering
+    tables: ClusterTables
+
+
+def _specialty_files(
+    specialty: _Specialty, site: Site, seed: int
+) -> tuple[dict[str, bytes], dict[str, pd.DataFrame]]:
+    """Its page in each language, and its part of the analyst's lists."""
+    name, page, records, group, tables = specialty
+    files = {}
+    if page:
+        files = pages.specialty_page(
+            site, page, specialty_profile(name, records, group, tables, seed)
+        )
+    return files, analyst_tables(records, group.labels)
+
+
+def _write_workbook(results: Results, specialties: Cleared, path: Path) -> None:
+    headers = {"name": "specialty", "count": "visits"}
+    sheets = {"overview": specialties.frame.drop(columns="page").rename(columns=headers)}
+    for name in ("profiles", "concepts", "diagnoses", "recommendations"):
+        sheets[name] = getattr(results, name)
+    write_workbook(sheets, path)
+
+
+def _write_lists(
+    lists: dict[str, dict[str, pd.DataFrame]], doctors: pd.DataFrame, folder: Path
+) -> None:
+    write_table(doctors, folder / "doctors.csv", bom=True)
     for kind in next(iter(lists.values()), {}):
         stacked = pd.concat({name: own[kind] for name, own in lists.items()}, names=["specialty"])
-        write_table(stacked.reset_index("specialty"), folder / "analyst" / f"{kind}.csv", bom=True)
-
-
-def _index_content(results: Results, names: dict[str, str]) -> dict[str, Any]:
-    clustering, privacy, summary = (
-        results.clustering,
-        results.records.privacy,
-        results.extracted.summary,
-    )
-    visit, listed = clustering.rows["visit"].to_numpy(), results.overview.set_index("specialty")
-    shown, skipped = [], []
-    for name, group in clustering.groups.items():
-        if isinstance(group, Skipped):
-            own = visit[clustering.places[name]]
-            skipped.append(
-                (name, group.cause, group.needed, len(own), privacy.take(own).n_patients)
-            )
-        elif name in names:
-            clusters, row = results.tables[name].clusters, listed.loc[name]
-            patients = privacy.take(clustering.members(name)).n_patients
-            sizes = min(clusters["count"]), max(clusters["count"])
-            counts = (
-                len(group.labels),
-                patients,
-                row["clusters"],
-                *sizes,
-                row["silhouette"],
-                row["ari"],
-            )
-            shown.append((name, names[name], group.verdict, clusters["name"][0], *counts))
-    columns = "name page verdict largest count patients clusters smallest biggest silhouette ari"
-    specialties = privacy.clear(pd.DataFrame(shown, columns=columns.split()))
-    named_skips = privacy.clear(
-        pd.DataFrame(skipped, columns=["name", "cause", "needed", "count", "patients"])
-    )
-    is_clustered = (clustering.rows["excluded"] == "").to_numpy()
-    n_visits = len(results.extracted.visits)
-    totals = {
-        "visits": n_visits,
-        "patients": privacy.n_patients
-        if results.records.has_patients and privacy.n_patients >= privacy.minimum
-        else 0,
-        "clustered": len(pd.unique(visit[is_clustered])),
-        "hidden": len(clustering.groups) - len(specialties) - len(named_skips),
-    }
-    fates = {
-        "rows": summary.rows,
-        "merged": summary.merged_rows,
-        "repeated": len(visit) - n_visits,
-        "entries": len(visit),
-    }
-    fates |= clustering.rows["excluded"].replace("", "clustered").value_counts().to_dict()
-    return {
-        "specialties": specialties,
-        "skipped": named_skips,
-        "totals": totals,
-        "method": results.settings.leading_method,
-        "fates": _fates(fates),
-        "coverage": impersonal(results.extracted.extractor.coverage_, labels=("section",)),
-    }
-
-
-def _fates(counts: dict[str, int]) -> Cleared:
-    rows = [(fate, count) for fate, count in counts.items() if count]
-    return impersonal(pd.DataFrame(rows, columns=["fate", "count"]), labels=("fate",))
+        write_table(stacked.reset_index("specialty"), folder / f"{kind}.csv", bom=True)

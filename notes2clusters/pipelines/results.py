@@ -1,35 +1,32 @@
 """A fitted run on visits, as DataFrames."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from notes2clusters.clustering import METHODS, GroupClustering, Skipped
+from notes2clusters.clustering import GroupClustering
 from notes2clusters.errors import UserError
 from notes2clusters.exports import Source
-from notes2clusters.parallel import thread_map
+from notes2clusters.parallel import distribute
 from notes2clusters.pipelines.assigning import Assigner
 from notes2clusters.pipelines.cluster_names import read_names
+from notes2clusters.pipelines.records import records_of
 from notes2clusters.pipelines.stages import Clustered, Embedded, Extracted
-from notes2clusters.pipelines.visits import EXCLUSIONS
+from notes2clusters.pipelines.summaries import clusters_table, overview_table
+from notes2clusters.profiles.clusters import ClusterTables, cluster_tables
 from notes2clusters.profiles.code_names import CodeNames
-from notes2clusters.profiles.privacy import PrivacyFilter
 from notes2clusters.profiles.records import Records
-from notes2clusters.profiles.specialty import ClusterTables, cluster_tables
 from notes2clusters.settings import Settings
-from notes2clusters.terminology import annotate
+from notes2clusters.terminology import Annotation, annotate
 from notes2clusters.validation import Validation
 
 Stage = TypeVar("Stage")
 
 _COUNTS = ["count", "share", "baseline", "at_least"]
-_VERDICTS = {"clear": "clear structure", "weak": "weak structure", "none": "no clear structure"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,50 +47,12 @@ class Results:
     @cached_property
     def clusters(self) -> pd.DataFrame:
         """One row for each visit and specialty, as in `clusters.csv`."""
-        rows, visits = self.clustering.rows, self.extracted.visits
-        labels: dict[str, np.ndarray] = {method: np.zeros(len(rows), int) for method in METHODS}
-        excluded = rows["excluded"].map(EXCLUSIONS).fillna("").to_numpy(object, copy=True)
-        for name, group in self.clustering.groups.items():
-            places = self.clustering.places[name]
-            if isinstance(group, Skipped):
-                excluded[places[excluded[places] == ""]] = group.reason
-            else:
-                for method, partition in group.partitions.items():
-                    labels[method][places[excluded[places] == ""]] = partition.labels + 1
-        numbers = {method: pd.arrays.IntegerArray(own, own == 0) for method, own in labels.items()}
-        leading = next((group.method for group in self.groups.values()), "mmcd")
-        own = visits.iloc[rows["visit"]].reset_index(drop=True)
-        table = own[["visit_id"]].assign(
-            specialty=rows["specialty"],
-            cluster=numbers[leading],
-            excluded=pd.array(excluded, dtype="str"),
-            **numbers,
-        )
-        if self.extracted.summary.made_ids:
-            table = table.join(own[["source_file", "source_row"]])
-        return table.sort_values(["visit_id", "specialty"], ignore_index=True)
+        return clusters_table(self.extracted, self.clustering)
 
     @cached_property
     def overview(self) -> pd.DataFrame:
         """One row for each specialty, like the paper's Table 4."""
-
-        def row(name: str, group: GroupClustering | Skipped) -> dict[str, Any]:
-            visits = {"specialty": name, "visits": len(self.clustering.places[name])}
-            if isinstance(group, Skipped):
-                return visits | {"clustered": 0, "clusters": 0, "verdict": group.reason}
-            ari = group.agreement.query("first == 'ward' and second == 'kmeans'")["ari"].item()
-            counts = {"clustered": len(group.labels), "clusters": group.leading.n_clusters}
-            return (
-                visits
-                | counts
-                | {
-                    "verdict": _VERDICTS[group.verdict],
-                    "silhouette": group.leading.silhouette,
-                    "ari": ari,
-                }
-            )
-
-        return pd.DataFrame([row(*both) for both in self.clustering.groups.items()])
+        return overview_table(self.clustering)
 
     @property
     def profiles(self) -> pd.DataFrame:
@@ -147,7 +106,7 @@ class Results:
             term, self.extracted.extractor.terms_, status=status, count=count
         )
 
-    def annotate(self, texts: str | Sequence[str]) -> list[dict[str, list[dict[str, Any]]]]:
+    def annotate(self, texts: str | Sequence[str]) -> list[Annotation]:
         """The tokens and concepts of each text, by this run's terminology."""
         return annotate(self.extracted.extractor, [texts] if isinstance(texts, str) else texts)
 
@@ -166,44 +125,12 @@ class Results:
     @property
     def groups(self) -> dict[str, GroupClustering]:
         """The clusterings of the specialties that were not skipped."""
-        return {
-            name: g for name, g in self.clustering.groups.items() if isinstance(g, GroupClustering)
-        }
+        return self.clustering.finished
 
     @cached_property
     def records(self) -> Records:
         """All visits, as profiles count them."""
-        extracted, visits = self.extracted, self.extracted.visits
-        code, categories = pd.factorize(extracted.codes["code"].str[:3], sort=True)
-        visit = extracted.codes["visit"].to_numpy()
-        codes = sparse.csr_array(
-            (np.ones(len(code), bool), (visit, code)), (len(visits), len(categories))
-        )
-        diagnosis = np.full(len(visits), -1)
-        diagnosis[visit[::-1]] = code[::-1]
-        return Records(
-            PrivacyFilter(visits["patient"].to_numpy(), self.settings.min_patients),
-            bool((visits["patient"] >= 0).any()),
-            visits["visit_id"],
-            visits["date"].to_numpy(),
-            extracted.doctors,
-            self.embedding.templates,
-            diagnosis,
-            self.embedding.vectors,
-            codes.astype(np.int32),
-            extracted.mentions,
-            extracted.extractor.terms_,
-            list(categories),
-            self.doctor_key["doctor_id" if self.settings.show_doctor_ids else "alias"].tolist(),
-        )
-
-    @cached_property
-    def doctor_key(self) -> pd.DataFrame:
-        """Each doctor's alias. Aliases go by the number of visits, so they hide the ids' order."""
-        ids = self.extracted.visits["doctor_id"]
-        visits = ids[ids != ""].value_counts().sort_index()
-        aliases = [f"dr {rank:.0f}" for rank in visits.rank(method="first", ascending=False)]
-        return pd.DataFrame({"alias": aliases, "doctor_id": visits.index})
+        return records_of(self.extracted, self.embedding, self.settings)
 
     @cached_property
     def code_names(self) -> CodeNames:
@@ -213,17 +140,13 @@ class Results:
     def tables(self) -> dict[str, ClusterTables]:
         """The cleared tables of each specialty that was not skipped."""
         renamed = read_names(self.settings.cluster_names, self.folder, self.groups)
-        records, code_names = self.records, self.code_names
+        specialties = [(self.specialty(name), renamed[name]) for name in self.groups]
+        described = distribute(_describe, specialties, self.code_names)
+        return dict(zip(self.groups, described, strict=True))
 
-        def describe(name: str) -> ClusterTables:
-            return cluster_tables(
-                records.take(self.clustering.members(name)),
-                self.groups[name],
-                code_names,
-                renamed[name],
-            )
-
-        return dict(zip(self.groups, thread_map(describe, self.groups), strict=True))
+    def specialty(self, name: str) -> tuple[Records, GroupClustering]:
+        """A specialty's clustered visits, and their clusters."""
+        return self.records.take(self.clustering.members(name)), self.groups[name]
 
     @cached_property
     def _assigner(self) -> Assigner:
@@ -236,11 +159,7 @@ class Results:
             getattr(own, table).frame.assign(specialty=name) for name, own in self.tables.items()
         ]
         columns = ["specialty", "cluster", *columns]
-        whole = (
-            pd.concat(frames, ignore_index=True)[columns]
-            if frames
-            else pd.DataFrame(columns=columns)
-        )
+        whole = pd.concat(frames or [pd.DataFrame(columns=columns)], ignore_index=True)[columns]
         return whole.assign(cluster=whole["cluster"] + 1)
 
     def _stage(self, result: Stage | None, command: str) -> Stage:
@@ -252,15 +171,19 @@ class Results:
 
     def __repr__(self) -> str:
         head = f"Results of {len(self.extracted.visits):,} visits"
-        return (
-            head
-            if self.clustered is None
-            else f"{head}\n{self.overview.round(2).to_string(index=False)}"
-        )
+        if self.clustered is None:
+            return head
+        return f"{head}\n{self.overview.round(2).to_string(index=False)}"
 
     def _repr_html_(self) -> str | None:
-        return (
-            None
-            if self.clustered is None
-            else self.overview.round(2).to_html(index=False, na_rep="")
-        )
+        if self.clustered is None:
+            return None
+        return str(self.overview.round(2).to_html(index=False, na_rep=""))
+
+
+def _describe(
+    specialty: tuple[tuple[Records, GroupClustering], Mapping[tuple[int, str], str]],
+    code_names: CodeNames,
+) -> ClusterTables:
+    (records, group), renamed = specialty
+    return cluster_tables(records, group, code_names, renamed)

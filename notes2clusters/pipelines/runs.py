@@ -1,7 +1,6 @@
 """Runs on visits in a folder: which stages to reuse, which to compute, and what to publish."""
 
 from collections.abc import Callable, Collection, Mapping
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +13,8 @@ from notes2clusters.pipelines.cluster_names import write_names
 from notes2clusters.pipelines.reporting import write_report
 from notes2clusters.pipelines.results import Results
 from notes2clusters.pipelines.run_folder import RunFolder
-from notes2clusters.settings import Settings
+from notes2clusters.settings import Location, Settings
 from notes2clusters.tables import write_table
-
-Location = str | PathLike[str]
 
 _CLASSES = [
     known
@@ -162,9 +159,8 @@ def _result_names(
     """A result is named after all that it depends on, so a stale one is never found."""
     names = {"": provenance.fingerprint(inputs, provenance.program_digest())}
     for stage, (parent, own, _) in _STAGES.items():
-        names[stage] = (
-            f"{stage}-{provenance.fingerprint(names[parent], provenance.settings_digest(settings, own))}"
-        )
+        chosen = provenance.settings_digest(settings, own)
+        names[stage] = f"{stage}-{provenance.fingerprint(names[parent], chosen)}"
         if stage == "extract" and inputs is None:
             names[stage] = previous["stages"][stage]["result"]
     if sweep or folder.is_intact(f"{names['validate']}-swept"):

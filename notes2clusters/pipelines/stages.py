@@ -78,6 +78,11 @@ class Clustered:
         """Each specialty's places in `rows`."""
         return dict(self.rows.groupby("specialty").indices)
 
+    @property
+    def finished(self) -> dict[str, GroupClustering]:
+        """The groups that were not skipped."""
+        return {name: own for name, own in self.groups.items() if isinstance(own, GroupClustering)}
+
     def members(self, specialty: str) -> np.ndarray:
         """The positions of a specialty's clustered visits."""
         own = self.rows.iloc[self.places[specialty]]

@@ -5,12 +5,11 @@ import pandas as pd
 
 from notes2clusters.clustering import MMCD, GroupClustering, Skipped, cluster_group
 from notes2clusters.embedding import ConceptEmbedder, VisitEmbedder
-from notes2clusters.exports import CLUSTERED_SECTIONS, Export, Source, read_visits
+from notes2clusters.exports import CLUSTERED_SECTIONS, Export, Source, check_language, read_visits
 from notes2clusters.parallel import distribute
 from notes2clusters.pipelines.stages import Clustered, Embedded, Extracted
 from notes2clusters.settings import Settings
 from notes2clusters.terminology import TermExtractor
-from notes2clusters.text import check_language
 from notes2clusters.text.trained import model_language
 from notes2clusters.validation import Validation, validate_embeddings
 
@@ -62,10 +61,8 @@ def embed(extracted: Extracted, settings: Settings) -> Embedded:
     doctors = extracted.doctors
     if settings.preset == "paper":  # it learns from the visits that it clusters
         counted = np.flatnonzero(~_lacks_recommendation(extracted))
-        mentions, doctors = (
-            {name: own.take(counted) for name, own in mentions.items()},
-            doctors[counted],
-        )
+        mentions = {name: own.take(counted) for name, own in mentions.items()}
+        doctors = doctors[counted]
     embedder.fit(mentions, extracted.extractor.terms_, doctors)
     return Embedded(embedder, *embedder.transform(extracted.clustered_mentions))
 
@@ -105,9 +102,8 @@ def cluster(extracted: Extracted, embedded: Embedded, settings: Settings) -> Clu
 
 def unusable(has_text: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """For each visit, the key in `EXCLUSIONS` of why it has no vector; else an empty string."""
-    return np.where(has_text, np.where(vectors.any(axis=1), "", "no_concepts"), "no_text").astype(
-        object
-    )
+    with_text = np.where(vectors.any(axis=1), "", "no_concepts")
+    return np.where(has_text, with_text, "no_text").astype(object)
 
 
 def _cluster_specialty(vectors: np.ndarray, settings: Settings) -> GroupClustering | Skipped:

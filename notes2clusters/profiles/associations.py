@@ -62,25 +62,3 @@ def pathways(records: Records, labels: np.ndarray) -> pd.DataFrame:
     earlier, later = earlier[follows], later[follows]
     counts = records.privacy.take(earlier).count(labels[later], labels[earlier] + 1)
     return by_cluster(counts, labels[earlier], [""] * (labels.max() + 1))
-
-
-def warnings(records: Records, labels: np.ndarray, doctors: pd.DataFrame) -> pd.DataFrame:
-    """For each cluster, whether it is mostly `one_doctor`, `one_template` or `one_patient`."""
-    sizes = np.bincount(labels + 1)[1:]
-
-    def top_share(values: np.ndarray) -> np.ndarray:
-        pairs = pd.DataFrame({"cluster": labels, "value": values})[values >= 0].value_counts()
-        return np.asarray(
-            pairs.groupby("cluster").max().reindex(range(len(sizes)), fill_value=0)
-            / np.maximum(sizes, 1)
-        )
-
-    # In a specialty with one doctor, every cluster is that doctor's and nothing is amiss.
-    main = doctors[(doctors["share"] >= 0.6) & (doctors["share"] >= doctors["baseline"] + 0.2)]
-    return pd.DataFrame(
-        {
-            "one_doctor": np.isin(range(len(sizes)), main["cluster"]),
-            "one_template": top_share(records.templates) >= 0.5,
-            "one_patient": top_share(records.privacy.patients) >= 0.5,
-        }
-    )

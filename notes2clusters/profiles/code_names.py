@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pandas as pd
+
 from notes2clusters.errors import UserError
 from notes2clusters.exports.icd10 import english_name
 from notes2clusters.lexicon.bundled import bundled_rows
@@ -25,6 +27,11 @@ class CodeNames:
         if code in self._users:
             names["name_pl" if self._language == "pl" else "name_en"] = self._users[code]
         return names
+
+    def beside(self, table: pd.DataFrame) -> pd.DataFrame:
+        """`table` with the names of the codes in its column `label`."""
+        columns = ["name_pl", "name_en"]
+        return table.join(pd.DataFrame(map(self, table["label"]), table.index, columns))
 
 
 def _read(path: Path) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""The concepts that set each cluster apart, its name, and its recommendations."""
+"""The concepts that set each cluster apart, and the name that they give it."""
 
 from collections.abc import Iterator
 
@@ -10,10 +10,6 @@ from notes2clusters.exports import CLUSTERED_SECTIONS
 from notes2clusters.profiles.records import Records
 from notes2clusters.terminology.mentions import N_STATUSES, STATUS_NAMES
 
-# The paper's five kinds, and the labels that count as one of them in a recommendation.
-KINDS = {kind: kind for kind in ("medicament", "examination", "treatment", "procedure", "diet")}
-KINDS |= {"test": "examination", "specialty": "examination"}
-
 _SHOWN = {"affirmed": 7, "negated": 4}
 _TELLING = {
     "symptom": 1.3,
@@ -24,14 +20,7 @@ _TELLING = {
     "feature": 0.5,
     "side": 0.2,
 }
-_NAMING = (
-    "symptom",
-    "disease",
-    "anatomy",
-    "treatment",
-    "examination",
-    "test",
-)
+_NAMING = ("symptom", "disease", "anatomy", "treatment", "examination", "test")
 
 
 def concept_counts(records: Records, sets: sparse.csr_array, labels: np.ndarray) -> pd.DataFrame:
@@ -51,40 +40,34 @@ def concept_counts(records: Records, sets: sparse.csr_array, labels: np.ndarray)
 
 def distinctive_concepts(records: Records, labels: np.ndarray) -> pd.DataFrame:
     """For each cluster, section and status, the concepts that are most often here and not elsewhere."""
-    sizes, tables = np.bincount(labels + 1)[1:], []
-    for section in CLUSTERED_SECTIONS:
-        counts = concept_counts(records, records.concept_sets(section), labels)
-        size = sizes[counts["cluster"]]
-        share, elsewhere = (
-            counts["count"] / size,
-            (counts["total"] - counts["count"] + 1) / (len(labels) - size + 2),
-        )
-        weight = counts["label"].map(_TELLING).astype(float).fillna(1)
-        weight = np.where(counts["words"] > 1, 1.25 * np.maximum(weight, 0.8), weight)
-        weight = np.where(counts["adjective"], 0.3 * weight, weight)
-        score = weight * share * np.log(share / elsewhere.clip(lower=0.01))
-        counts = counts.assign(
-            section=section, share=share, baseline=counts["total"] / len(labels), score=score
-        )
-        # "No knee" and "past left" are leftovers of a longer phrase.
-        is_finding = ~counts["label"].isin(["anatomy", "side", "person"]) & (
-            (counts["label"] != "") | (counts["words"] > 1)
-        )
-        is_finding &= ~counts["adjective"] | (
-            (counts["status"] == "negated") & (section == "examination") & (share >= 0.15)
-        )
-        says_something = is_finding | (
-            (counts["status"] == "affirmed") & (counts["label"] != "side")
-        )
-        tables.append(counts[says_something & (share >= 1.5 * elsewhere) & (share >= 0.05)])
-    ranked = pd.concat(tables, ignore_index=True).sort_values(
-        ["cluster", "score"], ascending=[True, False], kind="stable"
-    )
+    tables = [_scored(records, section, labels) for section in CLUSTERED_SECTIONS]
+    ranked = pd.concat(tables, ignore_index=True)
+    ranked = ranked.sort_values(["cluster", "score"], ascending=[True, False], kind="stable")
     by = ["cluster", "section", "status"]
-    ranked = _without_echoes(ranked.groupby(by).head(40), by)
-    return ranked[
-        ranked.groupby(by).cumcount() < ranked["status"].map(_SHOWN).astype(float).fillna(3)
-    ]
+    ranked = without_echoes(ranked.groupby(by).head(40), by)
+    most = ranked["status"].map(_SHOWN).astype(float).fillna(3)
+    return ranked[ranked.groupby(by).cumcount() < most]
+
+
+def _scored(records: Records, section: str, labels: np.ndarray) -> pd.DataFrame:
+    """A section's concepts that are clearly commoner in a cluster, and tell a reader something."""
+    counts = concept_counts(records, records.concept_sets(section), labels)
+    size = np.bincount(labels + 1)[1:][counts["cluster"]]
+    share = counts["count"] / size
+    elsewhere = (counts["total"] - counts["count"] + 1) / (len(labels) - size + 2)
+    label, status, is_phrase = counts["label"], counts["status"], counts["words"] > 1
+    weight = label.map(_TELLING).astype(float).fillna(1)
+    weight = np.where(is_phrase, 1.25 * np.maximum(weight, 0.8), weight)
+    weight = np.where(counts["adjective"], 0.3 * weight, weight)
+    score = weight * share * np.log(share / elsewhere.clip(lower=0.01))
+    # "No knee" and "past left" are leftovers of a longer phrase; "not tender" is a finding.
+    is_finding = ~label.isin(["anatomy", "side", "person"]) & ((label != "") | is_phrase)
+    is_usual_denial = (status == "negated") & (section == "examination") & (share >= 0.15)
+    is_finding &= ~counts["adjective"] | is_usual_denial
+    says_something = is_finding | ((status == "affirmed") & (label != "side"))
+    baseline = counts["total"] / len(labels)
+    counts = counts.assign(section=section, share=share, baseline=baseline, score=score)
+    return counts[says_something & (share >= 1.5 * elsewhere) & (share >= 0.05)]
 
 
 def cluster_names(concepts: pd.DataFrame) -> dict[int, str]:
@@ -97,9 +80,8 @@ def cluster_names(concepts: pd.DataFrame) -> dict[int, str]:
         * np.where(affirmed["section"] == "interview", 1, 0.7)
     )
     names = {}
-    for cluster, own in ranked.sort_values("score", ascending=False, kind="stable").groupby(
-        "cluster"
-    ):
+    ranked = ranked.sort_values("score", ascending=False, kind="stable")
+    for cluster, own in ranked.groupby("cluster"):
         used: set[str] = set()
         chosen: list[str] = []
         for term, key in zip(own["term"], own["key"], strict=True):
@@ -115,45 +97,7 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:] if text.partition(" ")[0].islower() else text
 
 
-def recommendation_sets(records: Records) -> sparse.csr_array:
-    """0/1 matrix of visits by the concepts that are recommendations, for or against."""
-    is_kind = records.terms["label"].isin(KINDS).to_numpy()[:, None]
-    is_advice = np.isin(STATUS_NAMES, ("affirmed", "negated", "uncertain"))
-    sets = sparse.csr_array(records.concept_sets("recommendations") * (is_kind & is_advice).ravel())
-    sets.eliminate_zeros()
-    return sets
-
-
-def recommendations(
-    records: Records, labels: np.ndarray
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
-    """Each cluster's usual recommendations; those `common` to many; and the denominators.
-
-    The paper's filter (section 4.4) sets apart a term that is among the 15 commonest in three
-    or more clusters. Shares are of the visits that have any recommendation.
-    """
-    has_any = np.diff(records.mentions["recommendations"].visit_starts) > 0
-    bases = records.privacy.tally(sparse.csr_array(has_any[:, None].astype(np.int32)), labels + 1)
-    bases = bases.assign(cluster=bases["group"] - 1).query("cluster >= 0")
-    visits = np.flatnonzero(has_any)
-    own = records.take(visits)
-    counts = concept_counts(own, recommendation_sets(own), labels[visits])
-    size = counts["cluster"].map(bases.set_index("cluster")["count"])
-    counts = counts.assign(
-        kind=counts["label"].map(KINDS),
-        share=(counts["count"] / size).clip(upper=1),
-        baseline=counts["total"] / max(len(visits), 1),
-    ).sort_values(["cluster", "count", "words"], ascending=[True, False, False], kind="stable")
-    by = ["cluster", "status"]
-    counts = _without_echoes(counts.groupby(by).head(60), by)
-    in_clusters = counts.groupby("cluster").head(15)["value"].value_counts()
-    is_common = counts["value"].isin(in_clusters.index[in_clusters >= 3])
-    common = counts[is_common].drop_duplicates("value").nlargest(15, "baseline")
-    shown = counts[~is_common & (counts["share"] >= 0.03)].groupby(["cluster", "kind"]).head(4)
-    return shown, common, bases
-
-
-def _without_echoes(ranked: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+def without_echoes(ranked: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     """Drop a term that mostly occurs inside a longer one, and a rare extension of a better one."""
 
     def kept(rows: list[tuple[int, set[str], int]]) -> Iterator[int]:
@@ -165,10 +109,7 @@ def _without_echoes(ranked: pd.DataFrame, by: list[str]) -> pd.DataFrame:
             if inside < 0.7 * count and not extends:
                 yield index
 
-    rows = list(
-        zip(ranked.index, (set(key.split()) for key in ranked["key"]), ranked["count"], strict=True)
-    )
-    groups = ranked.groupby(by).indices.values()
-    return ranked[
-        ranked.index.isin([index for group in groups for index in kept([rows[at] for at in group])])
-    ]
+    words = [set(key.split()) for key in ranked["key"].tolist()]
+    rows = list(zip(ranked.index, words, ranked["count"], strict=True))
+    groups = ([rows[at] for at in group] for group in ranked.groupby(by).indices.values())
+    return ranked[ranked.index.isin([index for group in groups for index in kept(group)])]

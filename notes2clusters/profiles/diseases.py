@@ -21,22 +21,21 @@ _NEAREST = 5
 
 
 def disease_tables(
-    codes: Sequence[str],
+    vectors: pd.DataFrame,
     code_names: CodeNames | None,
-    vectors: np.ndarray,
     levels: Sequence[np.ndarray],
     counts: SequenceCounts | None,
     mca: Mca | None,
     minimum: int,
 ) -> dict[str, Cleared]:
     """Diseases, their neighbours and clusters, and MCA. Ready vectors have no patients behind them."""
-    privacy, units = PrivacyFilter(np.empty(0, int), minimum), unit_rows(vectors)
+    privacy, units = PrivacyFilter(np.empty(0, int), minimum), unit_rows(vectors.to_numpy())
     table = pd.DataFrame(
         {column: f"{code} {name}".strip() for column, name in code_names(code).items()}
         if code_names
         else {"name_pl": code, "name_en": code}
-        for code in codes
-    ).assign(disease=range(len(codes)))
+        for code in vectors.index
+    ).assign(disease=range(len(vectors)))
     if counts:
         diseases = privacy.clear(table.assign(patients=np.diag(counts.together)))
     else:
@@ -47,17 +46,11 @@ def disease_tables(
         centrality = np.einsum("ij,ij->i", units, centroids(units, labels)[labels])
         order = np.argsort(-(np.diag(counts.together) if counts else centrality), kind="stable")
         members.append(pd.DataFrame({"level": level, "cluster": labels[order], "disease": order}))
-        for cluster in range(labels.max() + 1):
-            if counts:
-                ratios.append(
-                    (
-                        level,
-                        cluster,
-                        *observed_to_expected(
-                            np.flatnonzero(labels == cluster), counts.together, counts.patients
-                        ),
-                    )
-                )
+        if counts:
+            for cluster in range(labels.max() + 1):
+                own = np.flatnonzero(labels == cluster)
+                ratio, patients = observed_to_expected(own, counts.together, counts.patients)
+                ratios.append((level, cluster, ratio, patients))
     rows, squared = nearest(units, _NEAREST)
     neighbours = {
         "disease": np.arange(len(rows)).repeat(rows.shape[1]),

@@ -1,37 +1,22 @@
-"""Everything that one specialty's page shows."""
+"""The tables behind the figures and the method on a specialty's page."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy.cluster import hierarchy
 
 from notes2clusters.clustering import GroupClustering
-from notes2clusters.profiles import associations, concepts, scales
+from notes2clusters.profiles import associations, scales
 from notes2clusters.profiles.associations import Association
 from notes2clusters.profiles.cleared import Cleared
-from notes2clusters.profiles.code_names import CodeNames
+from notes2clusters.profiles.clusters import ClusterTables
 from notes2clusters.profiles.privacy import POOLED, impersonal
 from notes2clusters.profiles.records import Records
 from notes2clusters.projection import tsne
 
 MAP_POINTS = 3000
 _COLOURED_VALUES = 9
-
-
-@dataclass(frozen=True)
-class ClusterTables:
-    """What describes the clusters. A cluster of too few patients is in none of the tables."""
-
-    clusters: Cleared
-    concepts: Cleared
-    diagnoses: Cleared
-    doctors: Cleared
-    recommendations: Cleared
-    common_recommendations: Cleared
-    recommendation_bases: Cleared
-    pathways: Cleared
 
 
 @dataclass(frozen=True)
@@ -61,59 +46,6 @@ class SpecialtyProfile:
     cut_height: float
 
 
-def cluster_tables(
-    records: Records,
-    group: GroupClustering,
-    code_names: CodeNames,
-    renamed: Mapping[tuple[int, str], str],
-) -> ClusterTables:
-    """`renamed` gives the analyst's name of a cluster, by its number and its suggested name or ""."""
-    privacy, leading = records.privacy, group.leading
-    labels = privacy.pool(group.labels)
-    distinctive = concepts.distinctive_concepts(records, labels)
-    diagnoses = associations.by_cluster(
-        privacy.tally(records.codes, labels + 1), labels, records.code_names
-    )
-    named = pd.DataFrame(
-        map(code_names, diagnoses["label"]), index=diagnoses.index, columns=["name_pl", "name_en"]
-    )
-    doctors = associations.by_cluster(
-        privacy.count(records.doctors, labels + 1), labels, records.doctor_names
-    )
-    # Copies of one note are a template too, however short.
-    copies = np.where(
-        records.templates < 0, group.distinct_of + records.templates.max() + 1, records.templates
-    )
-    flags = associations.warnings(replace(records, templates=copies), labels, doctors)
-
-    suggested, numbers = concepts.cluster_names(distinctive), np.arange(len(flags))
-    names = [suggested.get(number, "") for number in numbers.tolist()]
-    sizes = np.bincount(labels + 1)[1:]
-    clusters = flags.assign(
-        cluster=numbers,
-        suggested=names,
-        name=[
-            renamed.get((at, name)) or renamed.get((at, ""), name) for at, name in enumerate(names)
-        ],
-        count=sizes,
-        at_least=sizes < leading.sizes[numbers],
-        share=sizes / len(labels),
-        patients=privacy.support(labels, len(numbers)),
-        stability=leading.cluster_stability[numbers],
-        silhouette=leading.cluster_silhouettes[numbers],
-    )
-    advice = concepts.recommendations(records, labels)
-    tables = (
-        clusters,
-        distinctive,
-        diagnoses.join(named),
-        doctors,
-        *advice,
-        associations.pathways(records, labels),
-    )
-    return ClusterTables(*map(privacy.clear, tables))
-
-
 def specialty_profile(
     name: str, records: Records, group: GroupClustering, tables: ClusterTables, seed: int
 ) -> SpecialtyProfile:
@@ -125,32 +57,32 @@ def specialty_profile(
             "clusters": own.n_clusters,
             "silhouette": own.silhouette,
             "verdict": own.verdict,
+            "stability": np.average(own.cluster_stability, weights=own.sizes),
         }
-        | {"stability": np.average(own.cluster_stability, weights=own.sizes)}
         for method, own in group.partitions.items()
     ]
     return SpecialtyProfile(
-        name,
-        group.method,
-        len(group.labels),
-        privacy.n_patients if records.has_patients else None,
-        group.n_distinct,
-        group.n_representatives,
-        tables,
-        _map_points(records, group, seed),
-        associations.association(tables.diagnoses.frame, privacy),
-        associations.association(tables.doctors.frame, privacy),
-        impersonal(pd.DataFrame(methods), labels=("method", "verdict")),
-        impersonal(group.agreement, labels=("first", "second")),
-        impersonal(group.elbow, labels=("method",)),
-        _silhouettes(group, tables.clusters["cluster"]),
-        impersonal(group.sensitivity),
-        scales.scan_table(group.scan, group.leading_scale),
-        scales.flow_table(at_scales, privacy),
-        [int(labels.max()) + 1 for labels in at_scales],
-        list(group.scale_labels).index(group.leading_scale),
-        _tree(group),
-        group.dendrogram.cut_height,
+        name=name,
+        method=group.method,
+        visits=len(group.labels),
+        patients=privacy.n_patients if records.has_patients else None,
+        distinct=group.n_distinct,
+        representatives=group.n_representatives,
+        tables=tables,
+        points=_map_points(records, group, seed),
+        by_diagnosis=associations.association(tables.diagnoses.frame, privacy),
+        by_doctor=associations.association(tables.doctors.frame, privacy),
+        methods=impersonal(pd.DataFrame(methods), labels=("method", "verdict")),
+        agreement=impersonal(group.agreement, labels=("first", "second")),
+        elbow=impersonal(group.elbow, labels=("method",)),
+        silhouettes=_silhouettes(group, tables.clusters["cluster"]),
+        sensitivity=impersonal(group.sensitivity),
+        scan=scales.scan_table(group.scan, group.leading_scale),
+        flows=scales.flow_table(at_scales, privacy),
+        scale_counts=[int(labels.max()) + 1 for labels in at_scales],
+        leading_level=list(group.scale_labels).index(group.leading_scale),
+        tree=_tree(group),
+        cut_height=group.dendrogram.cut_height,
     )
 
 

@@ -1,16 +1,18 @@
-"""The pages of a report on visits."""
+"""Each page of a report: its template and its figures."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from notes2clusters.profiles.analogies import AnalogyProfile
 from notes2clusters.profiles.cleared import Cleared
-from notes2clusters.profiles.overview import AnalogyProfile
 from notes2clusters.profiles.specialty import SpecialtyProfile
 from notes2clusters.report import curves, maps, scale_figures
+from notes2clusters.report.correspondence_plot import correspondence_figure
 from notes2clusters.report.figure import Figure, shortened
 from notes2clusters.report.site import Site
+from notes2clusters.report.visit_map import visit_map
 from notes2clusters.report.wording import Wording
 
 
@@ -45,9 +47,9 @@ def specialty_page(site: Site, page: str, profile: SpecialtyProfile) -> dict[str
     def figures(words: Wording) -> dict[str, Figure | None]:
         titles = [words("sankey.level", n=count) for count in profile.scale_counts]
         return {
-            "map": maps.visit_map(profile, words),
-            "diagnoses": maps.correspondence_figure(profile.by_diagnosis, words),
-            "doctors": maps.correspondence_figure(profile.by_doctor, words),
+            "map": visit_map(profile, words),
+            "diagnoses": correspondence_figure(profile.by_diagnosis, words),
+            "doctors": correspondence_figure(profile.by_doctor, words),
             "elbow": curves.elbow_figure(profile.elbow, words),
             "silhouettes": curves.silhouette_figure(profile.silhouettes, words),
             "scan": scale_figures.scan_figure(profile.scan, words),

@@ -1,25 +1,20 @@
 """What the point figures share: bare axes, and labels that keep out of each other's way."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from notes2clusters.report.colours import INK, MUTED
-from notes2clusters.report.figure import Json, axis, plain
+from notes2clusters.report.colours import INK, MUTED, colour, shape
+from notes2clusters.report.figure import Json, axis, layout, plain
 
+FULL_WIDTH, HALF_WIDTH = 1050, 470  # of a figure, in pixels
+_SIDE_LEGEND = {"x": 1, "y": 1, "itemsizing": "constant", "font": {"size": 11.5}}
 _LETTER, _LINE = 6.6, 15
 # Where a label may go, in its own widths and heights from its point; the nearest first.
+_DIRECTIONS = (0, -1), (0, 1), (1.3, 0), (-1.3, 0), (1, -0.9), (-1, -0.9), (1, 0.9), (-1, 0.9)
 _PLACES = [
     (side * (0.5 + 0.1 * ring), row * (1 + ring * 0.9))
     for ring in range(5)
-    for side, row in (
-        (0, -1),
-        (0, 1),
-        (1.3, 0),
-        (-1.3, 0),
-        (1, -0.9),
-        (-1, -0.9),
-        (1, 0.9),
-        (-1, 0.9),
-    )
+    for side, row in _DIRECTIONS
 ]
 
 
@@ -30,9 +25,36 @@ def padded(values: Sequence[float]) -> list[float]:
     return [low - margin, high + margin]
 
 
-def bare_axis(values: Sequence[float]) -> Json:
-    """An axis whose numbers mean nothing, as in t-SNE."""
-    return axis(visible=False, range=padded(values), fixedrange=False)
+def markers(rows: Sequence[Any], index: int, name: str, size: float, **extra: Any) -> Json:
+    """A trace of rows with `x` and `y`, in the look of cluster or series `index`."""
+    marker = {"color": colour(index), "symbol": shape(index), "size": size, "opacity": 0.8}
+    return {
+        "x": [row.x for row in rows],
+        "y": [row.y for row in rows],
+        "mode": "markers",
+        "marker": marker,
+        "name": plain(name),
+        **extra,
+    }
+
+
+def plane(x: Sequence[float], y: Sequence[float], **options: Any) -> Json:
+    """A layout whose axes mean nothing, as in t-SNE."""
+    xaxis, yaxis = (axis(visible=False, range=padded(own), fixedrange=False) for own in (x, y))
+    return layout(xaxis=xaxis, yaxis=yaxis, legend=_SIDE_LEGEND, **options)
+
+
+def labelled_plane(
+    labels: Sequence[tuple[float, float, str]],
+    size: tuple[int, int],
+    most: int | None = None,
+    **options: Any,
+) -> Json:
+    """A `plane` around points `(x, y, text)`, of which the first `most` are labelled."""
+    x, y, _ = zip(*labels, strict=True)
+    return plane(
+        x, y, annotations=spread_labels(labels[:most], padded(x), padded(y), size), **options
+    )
 
 
 def spread_labels(
@@ -65,7 +87,7 @@ def spread_labels(
                         "arrowwidth": 0.6,
                         "borderpad": 0,
                     }
-                    | {"arrowcolor": MUTED if rank >= 8 else "rgba(0,0,0,0)"}
+                    | {"arrowcolor": MUTED if rank >= len(_DIRECTIONS) else "rgba(0,0,0,0)"}
                 )
                 break
     return annotations

@@ -46,24 +46,18 @@ class Site:
         return f"{page}.html" if language == self.first_language else f"{page}.{language}.html"
 
     def render(
-        self, page: str, template: str, figures: Figures = lambda words: {}, **content: Any
+        self, page: str, template: str, figures: Figures, **content: Any
     ) -> dict[str, bytes]:
         """The page's file in each language, by name. Tables in `content` must be Cleared."""
         _refuse_uncleared(content)
         pages = {}
         for language in LANGUAGES:
             words = Wording(language)
+            shared = {"site": self, "page": page, "t": words, "languages": LANGUAGES}
             text = (
                 _environment()
                 .get_template(template)
-                .render(
-                    content,
-                    site=self,
-                    page=page,
-                    t=words,
-                    figures=figures(words),
-                    languages=LANGUAGES,
-                )
+                .render(content, figures=figures(words), **shared)
             )
             pages[self.file_name(page, language)] = text.encode()
         return pages

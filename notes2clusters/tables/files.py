@@ -32,6 +32,14 @@ def read_bytes(path: Path) -> bytes:
     return _gunzip(data, str(path)) if data.startswith(b"\x1f\x8b") else data
 
 
+def read_lines(source: Path | bytes, encoding: str | None) -> list[str]:
+    """The lines of a text file, or of what was piped in."""
+    name, data = (
+        (str(source), read_bytes(source)) if isinstance(source, Path) else ("The input", source)
+    )
+    return [line.decode() for line in to_utf8(data, name, encoding)[0].splitlines()]
+
+
 def _gunzip(data: bytes, name: str) -> bytes:
     unpacked = io.BytesIO()
     try:

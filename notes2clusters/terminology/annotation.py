@@ -13,18 +13,16 @@ from notes2clusters.terminology.mentions import STATUS_NAMES
 from notes2clusters.terminology.words import Scanner
 from notes2clusters.text import Flag, Pos, Reading, TaggedText
 
+Annotation = dict[str, list[dict[str, Any]]]
 
-def annotate(
-    extractor: TermExtractor, texts: Sequence[str]
-) -> list[dict[str, list[dict[str, Any]]]]:
+
+def annotate(extractor: TermExtractor, texts: Sequence[str]) -> list[Annotation]:
     """For each text its `tokens` and its `concepts`, which are the longest matches."""
     partitions = extractor.tagger_.transform([arrays.texts(texts)], offsets=True)[0]
     return [found for tagged in partitions for found in _annotations(extractor, tagged)]
 
 
-def _annotations(
-    extractor: TermExtractor, tagged: TaggedText
-) -> Iterator[dict[str, list[dict[str, Any]]]]:
+def _annotations(extractor: TermExtractor, tagged: TaggedText) -> Iterator[Annotation]:
     assert tagged.offsets is not None
     readings, trie = tagged.readings, extractor.trie("recommendations")
     words = Scanner.of(readings, extractor.language).scan(tagged)

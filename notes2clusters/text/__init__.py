@@ -1,6 +1,5 @@
 """Text to tokens, sentences, lemmas and tags."""
 
-from notes2clusters.text.detection import check_language, detect_language
 from notes2clusters.text.nominative import nominative_words
 from notes2clusters.text.tagged import Boundary, Flag, Pos, Reading, Readings, TaggedText
 from notes2clusters.text.tagger import Tagger
@@ -19,7 +18,5 @@ __all__ = [
     "TaggedText",
     "Tagger",
     "TrainedTagger",
-    "check_language",
-    "detect_language",
     "nominative_words",
 ]

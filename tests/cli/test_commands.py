@@ -87,6 +87,19 @@ def test_annotate_gives_one_object_a_line(cli, saved_run):
     assert "[bólu głowy: ból głowy, symptom, negated]" in cli("annotate lines.txt")
 
 
+def test_terms_and_annotate_give_in_python_what_they_write(cli, cardiology):
+    cardiology.to_csv("export.csv", index=False)
+    cli("terms export.csv -o terms.csv --language en")
+    written = pd.read_csv("terms.csv", keep_default_na=False)
+    assert (
+        notes2clusters.terms(cardiology, language="en").values.tolist() == written.values.tolist()
+    )
+    Path("lines.txt").write_text("No chest pain")
+    printed = json.loads(cli("annotate lines.txt --json --language en"))
+    assert notes2clusters.annotate("No chest pain", language="en") == [printed]
+    assert printed["concepts"][0]["status"] == "negated"
+
+
 def test_an_install_where_nothing_can_be_cached_works(tmp_path):
     # A file in each cache folder's place blocks it even for root, who ignores permissions.
     root = Path(notes2clusters.__file__).parents[1]

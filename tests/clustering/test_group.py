@@ -7,6 +7,7 @@ from sklearn.metrics import adjusted_rand_score, euclidean_distances, silhouette
 from notes2clusters.clustering import MMCD, KMeans, Skipped, Ward, cluster_group
 from notes2clusters.clustering.placing import place
 from notes2clusters.clustering.trust import silhouettes
+from notes2clusters.neighbours import NeighbourIndex
 
 POINTS, PLANTED = make_blobs([150, 120, 90, 70, 50], 12, cluster_std=1.5, random_state=0)
 NOISE = np.random.default_rng(0).normal(size=(400, 12))
@@ -78,4 +79,4 @@ def test_silhouettes_equal_scikit_learns():
 
 def test_a_fitted_vector_keeps_its_cluster_even_among_strangers():
     labels = np.arange(400) % 7
-    np.testing.assert_array_equal(place(NOISE, NOISE, labels).labels, labels)
+    np.testing.assert_array_equal(place(NOISE, NeighbourIndex(NOISE), labels).labels, labels)

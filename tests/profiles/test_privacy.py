@@ -54,6 +54,6 @@ def test_a_count_just_short_of_its_cluster_is_lowered():
 
 def test_pages_take_only_cleared_tables():
     with pytest.raises(TypeError, match="privacy filter"):
-        Site("en").render("index", "index.html", table=pd.DataFrame())
+        Site("en").render("index", "index.html", lambda words: {}, table=pd.DataFrame())
     with pytest.raises(TypeError, match="holds text"):
         impersonal({"term": ["cough"]})

@@ -22,6 +22,13 @@ def test_every_page_draws_every_view(saved_run, open_page):
                 menu.select_option(index=index)
 
 
+def test_the_overview_gives_each_specialtys_counts(saved_run, open_page):
+    page = open_page(saved_run.folder / "report" / "index.en.html")
+    for row in saved_run.overview.itertuples():
+        numbers = page.locator("tr", has_text=row.specialty).locator("td.number").all_inner_texts()
+        assert numbers[:2] == [str(row.clustered), str(row.clusters)]
+
+
 def test_the_map_recolours_and_the_language_switches(saved_run, open_page):
     page = open_page(saved_run.folder / "report" / "specialty-kardiologia.html")
     page.select_option("#figure-map select", label="Według rozpoznania")

@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from notes2clusters import UserError
+from notes2clusters.exports import check_language
 from notes2clusters.tables.arrays import texts
-from notes2clusters.text import Boundary, Pos, Tagger, check_language, nominative_words
+from notes2clusters.text import Boundary, Pos, Tagger, nominative_words
 
 
 def tag(lines, language="pl", protected=()):
