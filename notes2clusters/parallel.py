@@ -7,13 +7,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from notes2clusters import progress
-from notes2clusters.errors import UserError
+from notes2clusters import dask_cluster, progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -43,7 +42,7 @@ def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[N
     """
     jobs = jobs or available_cores()
     with ExitStack() as stack:
-        client = stack.enter_context(_connect(scheduler, jobs)) if scheduler else None
+        client = stack.enter_context(dask_cluster.connected(scheduler, jobs)) if scheduler else None
         stack.enter_context(threadpool_limits(1))
         stack.callback(_workers.reset, _workers.set(_Workers(jobs, client)))
         yield
@@ -109,7 +108,9 @@ def distribute(
     client = _current().client
     with progress.step(label, len(pending)) as advance:
         if client is not None and len(pending) > 1:
-            return _on_cluster(client, function, pending, shared, advance)
+            return dask_cluster.apply(
+                client, partial(_on_one_thread, function), pending, shared, advance
+            )
 
         def apply(item: Any) -> Result:
             result = function(item, *shared)
@@ -134,52 +135,7 @@ def _pool(jobs: int, process: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(jobs, initializer=threadpool_limits, initargs=(1, "openmp"))
 
 
-def _connect(scheduler: str, jobs: int) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise UserError('--scheduler needs Dask. Install it with: pip install ".[dask]"') from None
-    if scheduler == "local":
-        return Client(n_workers=jobs, threads_per_worker=1, dashboard_address=None)
-    try:
-        return Client(scheduler)
-    except (OSError, ValueError):
-        raise UserError(
-            f"No Dask scheduler answers at {scheduler}. Start one with `dask scheduler`, "
-            "or use --scheduler local."
-        ) from None
-
-
-@dataclass(frozen=True)
-class _Opaque:
-    """Keeps Dask from looking for tasks inside an argument."""
-
-    value: Any
-
-
-def _unchanged(value: _Opaque) -> _Opaque:
-    return value
-
-
-def _remote_call(function: Callable[..., Result], item: _Opaque, shared: _Opaque) -> Result:
+def _on_one_thread(function: Callable[..., Result], *arguments: Any) -> Result:
+    """How a Dask worker calls a function: the cluster decides how many run at once."""
     with workers(jobs=1):
-        return function(item.value, *shared.value)
-
-
-def _on_cluster(
-    client: Any,
-    function: Callable[..., Result],
-    items: list[Any],
-    shared: tuple[Any, ...],
-    advance: Callable[[], None],
-) -> list[Result]:
-    from distributed import as_completed
-
-    # Submitted rather than scattered: the scheduler can then restore it after a worker dies.
-    common = client.submit(_unchanged, _Opaque(shared), pure=False)
-    futures = [
-        client.submit(_remote_call, function, _Opaque(item), common, pure=False) for item in items
-    ]
-    for _ in as_completed(futures):
-        advance()
-    return list(client.gather(futures))
+        return function(*arguments)

@@ -1,5 +1,7 @@
 import os
 import signal
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -21,16 +23,16 @@ class DiesOnce(WorkerPlugin):
     def setup(self, worker):
         from notes2clusters import parallel
 
-        def dying(function, item, shared, original=parallel._remote_call):
+        def dying(function, *arguments, original=parallel._on_one_thread):
             try:
                 (self.folder / function.__name__).touch(exist_ok=False)
                 if function.__name__ in self.fatal:
                     os.kill(os.getpid(), signal.SIGKILL)
             except FileExistsError:
                 pass
-            return original(function, item, shared)
+            return original(function, *arguments)
 
-        parallel._remote_call = dying
+        parallel._on_one_thread = dying
 
 
 @pytest.fixture
@@ -61,3 +63,12 @@ def test_results_on_a_cluster_are_identical_though_workers_are_killed(
     assert len(pages) == 12
     for page in pages:
         assert (results.folder / "report" / page.name).read_bytes() == page.read_bytes()
+
+
+def test_a_mistake_that_a_worker_finds_is_one_message(two_files):
+    with (two_files / "1.csv").open("a") as file:
+        file.write("a,b,c\n")
+    command = [sys.executable, "-m", "notes2clusters", "check", two_files, "--scheduler", "local"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert "1.csv, row 402: 3 cells" in done.stderr and "Traceback" not in done.stderr
