@@ -119,9 +119,7 @@ def group_rows(data: Path) -> list[dict]:
         folder = Path(name)
         corpora.spliced_visits(data, "pl", 100_000).to_csv(folder / "export.csv", index=False)
         for command in (["extract", folder / "export.csv", "-o"], ["embed"]):
-            harness.measured_process(
-                [sys.executable, "-m", "notes2clusters", *command, folder / "run"]
-            )
+            harness.measured_command([*command, folder / "run"])
         vectors, rows = notes2clusters.load(folder / "run").embedding.vectors, []
         for size in (10_000, 100_000):
             np.save(folder / "vectors.npy", vectors[:size])

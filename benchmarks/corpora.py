@@ -18,6 +18,32 @@ SECTION_SENTENCES = {"interview": 5, "examination": 3, "recommendations": 2}
 RUN_WORDS = 5
 SPECIALTIES = 10
 TYPO_SHARE = 0.004
+TEXTS = ("spliced", "notes", "demo")
+HEADINGS = {"pl": ("Wywiad", "Badanie", "Zalecenia"), "en": ("History", "Examination", "Plan")}
+
+
+def visits(data: Path, language: str, n_visits: int, seed: int, text: str) -> pd.DataFrame:
+    """Visits in one of `TEXTS`. "Notes" are spliced too, but in one column, with lines and headings."""
+    if text == "demo":
+        return synthetic_export(n_visits, language, seed)
+    frame = spliced_visits(data, language, n_visits, seed)
+    if text == "notes":
+        frame["text"] = ""
+        for section, heading in zip(SECTION_SENTENCES, HEADINGS[language], strict=True):
+            lines = frame[section].str.replace(". ", ".\r\n", n=2)
+            frame["text"] += f"{heading}: " + lines + ".\r\n"
+    return frame
+
+
+def write_export(
+    data: Path, language: str, n_visits: int, path: Path, text: str = "spliced"
+) -> None:
+    """In parts, since a child process reports its parent's memory as its own peak if that is higher."""
+    for start in range(0, n_visits, 50_000):
+        part = visits(data, language, min(50_000, n_visits - start), start, text)
+        part = part.drop(columns=list(SECTION_SENTENCES) if text == "notes" else [])
+        ids = {name: part[name] + f"-{start}" for name in ("visit_id", "patient_id")}
+        part.assign(**ids).to_csv(path, index=False, mode="a" if start else "w", header=not start)
 
 
 def spliced_visits(data: Path, language: str, n_visits: int, seed: int = 0) -> pd.DataFrame:

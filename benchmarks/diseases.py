@@ -1,6 +1,5 @@
 """The disease paper's published figures; skip-gram beside gensim; millions of synthetic patients."""
 
-import sys
 import tempfile
 from itertools import pairwise
 from pathlib import Path
@@ -169,9 +168,7 @@ def scale_row(n_patients: int) -> dict:
                     )
                 )
                 rows += len(own.codes)
-        seconds, memory = harness.measured_process(
-            [sys.executable, "-m", "notes2clusters", "diseases", path, "-o", Path(folder) / "run"]
-        )
+        seconds, memory = harness.measured_command(["diseases", path, "-o", Path(folder) / "run"])
     return {
         "synthetic patients": f"{n_patients:,}",
         "events": f"{rows:,}",

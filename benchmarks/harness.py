@@ -39,6 +39,13 @@ def measured_process(
     return seconds, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
 
 
+def measured_command(
+    arguments: Sequence[str | Path], env: Mapping[str, str] | None = None
+) -> tuple[float, float]:
+    """`measured_process` of a notes2clusters command."""
+    return measured_process([sys.executable, "-m", "notes2clusters", *arguments], env)
+
+
 def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
     """Print rows as Markdown, with three decimals below 1 and fewer above."""
 

@@ -25,6 +25,7 @@ class _Workers:
 
 
 _workers: ContextVar[_Workers | None] = ContextVar("workers", default=None)
+_turn = threading.RLock()
 
 
 def available_cores() -> int:
@@ -49,11 +50,19 @@ def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[N
 
 
 @contextmanager
-def one_thread() -> Iterator[None]:
-    """Do the work within the block on the calling thread."""
+def one_thread_if(is_small: bool) -> Iterator[None]:
+    """Do small work on the calling thread, and one such piece at a time.
+
+    Its time goes to Python itself, and threads that take turns at the interpreter's lock need up
+    to twice as long as one alone.
+    """
+    if not is_small:
+        yield
+        return
     token = _workers.set(_Workers(1))
     try:
-        yield
+        with _turn:
+            yield
     finally:
         _workers.reset(token)
 

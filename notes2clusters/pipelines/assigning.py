@@ -1,7 +1,6 @@
 """Place new visits in a fitted run, without refitting anything."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from itertools import pairwise
 from typing import Any
 
@@ -15,7 +14,7 @@ from notes2clusters.exports import CLUSTERED_SECTIONS, Source, check_language, r
 from notes2clusters.exports.specialties import ALL_VISITS, specialty_key
 from notes2clusters.groups import membership
 from notes2clusters.neighbours import NeighbourIndex
-from notes2clusters.parallel import one_thread
+from notes2clusters.parallel import one_thread_if
 from notes2clusters.pipelines.stages import Clustered, Embedded, Extracted
 from notes2clusters.pipelines.visits import EXCLUSIONS, unusable
 from notes2clusters.profiles.recommendations import recommendation_sets
@@ -24,6 +23,7 @@ from notes2clusters.settings import Settings
 from notes2clusters.terminology.mentions import N_STATUSES
 
 _LISTED = 3
+_FEW_VISITS = 100
 _USUAL_VOTERS = 10
 _NO_SUCH_SPECIALTY = "the run has no such specialty"
 _TEXT_COLUMNS = ("similar_visits", "likely_diagnoses", "likely_recommendations")
@@ -66,8 +66,7 @@ class Assigner:
         )
         texts = {name: export.sections[name] for name in CLUSTERED_SECTIONS}
         check_language(list(texts.values()), self.extractor.language)
-        # Handing a few visits to another thread costs more than it saves.
-        with one_thread() if len(export.visits) < 100 else nullcontext():
+        with one_thread_if(len(export.visits) < _FEW_VISITS):
             found = self.extractor.transform(texts)
         vectors = self.embedder.transform({name: own.mentions for name, own in found.items()})[0]
         content, unknown = np.sum([(own.content, own.unknown) for own in found.values()], axis=0)

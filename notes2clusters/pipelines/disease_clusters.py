@@ -17,7 +17,8 @@ from notes2clusters.pipelines.cohort import Cohort
 from notes2clusters.settings import DiseaseSettings
 from notes2clusters.validation import known_pairs
 
-_SCALES, _TRIES, _NEIGHBOURS = 120, 200, 10
+_SCALES, _MOST_TRIES, _NEIGHBOURS = 120, 200, 10
+_TRIED_NODES = 50_000  # at each scale, so that a long list of diseases gets fewer tries
 _KMEANS_STARTS = 100
 
 
@@ -44,9 +45,10 @@ def cluster_diseases(
             "to cluster. Check the input."
         )
     neighbours = settings.neighbours or min(_NEIGHBOURS, len(names) // 3)
+    tries = int(np.clip(_TRIED_NODES // len(names), 10, _MOST_TRIES))
     shared = settings.model_dump(include={"cluster_range", "engine", "seed"})
     with progress.step("Markov scan"):
-        mmcd = MMCD(neighbours=neighbours, scales=_SCALES, tries=_TRIES, **shared).fit(points)
+        mmcd = MMCD(neighbours=neighbours, scales=_SCALES, tries=tries, **shared).fit(points)
     robust = mmcd.scan_.partitions[mmcd.scan_.selected][:, mmcd.distinct_of_]
     by_count = {labels.max(): canonical(labels) for labels in robust}
     levels = [by_count[count] for count in sorted(by_count, reverse=True)]

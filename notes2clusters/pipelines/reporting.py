@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from notes2clusters.clustering import GroupClustering
-from notes2clusters.parallel import distribute
+from notes2clusters.parallel import distribute, one_thread_if
 from notes2clusters.pipelines.index_tables import index_tables
 from notes2clusters.pipelines.records import doctor_key
 from notes2clusters.pipelines.results import Results
@@ -72,11 +72,11 @@ def _specialty_files(
     """Its page in each language, and its part of the analyst's lists."""
     name, page, records, group, tables = specialty
     files = {}
-    if page:
-        files = pages.specialty_page(
-            site, page, specialty_profile(name, records, group, tables, seed)
-        )
-    return files, analyst_tables(records, group.labels)
+    with one_thread_if(records.are_few):
+        if page:
+            profile = specialty_profile(name, records, group, tables, seed)
+            files = pages.specialty_page(site, page, profile)
+        return files, analyst_tables(records, group.labels)
 
 
 def _write_workbook(results: Results, specialties: Cleared, path: Path) -> None:

@@ -11,7 +11,7 @@ import pandas as pd
 from notes2clusters.clustering import GroupClustering
 from notes2clusters.errors import UserError
 from notes2clusters.exports import Source
-from notes2clusters.parallel import distribute
+from notes2clusters.parallel import distribute, one_thread_if
 from notes2clusters.pipelines.assigning import Assigner
 from notes2clusters.pipelines.cluster_names import read_names
 from notes2clusters.pipelines.records import records_of
@@ -186,4 +186,5 @@ def _describe(
     code_names: CodeNames,
 ) -> ClusterTables:
     (records, group), renamed = specialty
-    return cluster_tables(records, group, code_names, renamed)
+    with one_thread_if(records.are_few):
+        return cluster_tables(records, group, code_names, renamed)

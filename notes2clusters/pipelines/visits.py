@@ -6,13 +6,14 @@ import pandas as pd
 from notes2clusters.clustering import MMCD, GroupClustering, Skipped, cluster_group
 from notes2clusters.embedding import ConceptEmbedder, VisitEmbedder
 from notes2clusters.exports import CLUSTERED_SECTIONS, Export, Source, check_language, read_visits
-from notes2clusters.parallel import distribute
+from notes2clusters.parallel import distribute, one_thread_if
 from notes2clusters.pipelines.stages import Clustered, Embedded, Extracted
 from notes2clusters.settings import Settings
 from notes2clusters.terminology import TermExtractor
 from notes2clusters.text.trained import model_language
 from notes2clusters.validation import Validation, validate_embeddings
 
+_FEW_VISITS = 500
 EXCLUSIONS = {
     "no_text": "no interview or examination",
     "no_concepts": "no frequent term in the interview or examination",
@@ -108,12 +109,9 @@ def unusable(has_text: np.ndarray, vectors: np.ndarray) -> np.ndarray:
 
 def _cluster_specialty(vectors: np.ndarray, settings: Settings) -> GroupClustering | Skipped:
     shared = settings.model_dump(include={"neighbours", "cluster_range", "engine", "seed"})
-    return cluster_group(
-        vectors,
-        MMCD(settings.clusters, **shared),
-        method=settings.leading_method,
-        min_visits=settings.min_visits,
-    )
+    mmcd, method = MMCD(settings.clusters, **shared), settings.leading_method
+    with one_thread_if(len(vectors) < _FEW_VISITS):
+        return cluster_group(vectors, mmcd, method=method, min_visits=settings.min_visits)
 
 
 def _lacks_recommendation(extracted: Extracted) -> np.ndarray:

@@ -34,6 +34,11 @@ class Records:
     code_names: list[str]
     doctor_names: list[str]
 
+    @property
+    def are_few(self) -> bool:
+        """Whether describing them costs little beyond the overhead of pandas."""
+        return len(self.ids) < 3000
+
     def take(self, visits: np.ndarray) -> "Records":
         """The records of the given visits."""
         arrays = ("dates", "doctors", "templates", "diagnosis", "vectors", "codes")

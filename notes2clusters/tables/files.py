@@ -56,7 +56,7 @@ def to_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
     """`data` as UTF-8 without a byte-order mark, and the encoding that it was in."""
     encoding = encoding or _detect(data)
     try:
-        recoded = data.decode(encoding).encode()
+        text = data.decode(encoding)
     except LookupError:
         raise UserError(
             f"--encoding {encoding} is not an encoding. Try utf-8, windows-1250 or iso-8859-2."
@@ -67,6 +67,7 @@ def to_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
             f"{name}, line {line}: the text is not valid {encoding}. "
             "Name its encoding with --encoding, or save the whole file as UTF-8."
         ) from None
+    recoded = data if encoding == "utf-8" else text.encode()
     return recoded.removeprefix(codecs.BOM_UTF8), encoding
 
 
