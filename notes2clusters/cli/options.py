@@ -36,12 +36,7 @@ _OPTIONS: dict[str, tuple[str, Any, str | None, str]] = {
     "columns": ("--column", list[str], "ROLE=HEADER", "Name a role's column; repeatable."),
     "encoding": ("--encoding", str, "NAME", "Encoding of text files, if the one found is wrong."),
     "date_order": ("--date-order", str, "dmy|mdy", "How to read dates such as 03/04/2024."),
-    "lexicons": (
-        "--lexicon",
-        list[Path],
-        "FILE",
-        "A term list or an edited review sheet; repeatable.",
-    ),
+    "lexicons": ("--lexicon", list[Path], "FILE", "A term list or a review sheet; repeatable."),
     "spacy_model": ("--spacy-model", str, "NAME", "Tag with this trained spaCy pipeline."),
     "mine": ("--mine/--no-mine", bool, None, "Mine terms, or use the lexicons alone."),
     "preset": ("--preset", str, "default|paper", "The paper's preset is the published recipe."),

@@ -117,15 +117,12 @@ def _scan(
             first, last = np.uint64(start), np.uint64(min(start + _CHUNK, len(line)))
             hits = np.int32(0)
             for at in range(first, last):
-                hits = np.int32(
-                    hits
-                    | ((norm + norms[at] - line[at]) * masses[at] <= limit * (mass + masses[at]))
-                )
+                rough = (norm + norms[at] - line[at]) * masses[at]
+                hits = np.int32(hits | (rough <= limit * (mass + masses[at])))
             for at in range(first, last if hits else first):
                 other = offset + np.int64(at)
-                if other != own and (norm + norms[at] - line[at]) * masses[at] <= limit * (
-                    mass + masses[at]
-                ):
+                rough = (norm + norms[at] - line[at]) * masses[at]
+                if other != own and rough <= limit * (mass + masses[at]):
                     squared = 0.0
                     for axis in range(centres.shape[1]):
                         squared += (centres[own, axis] - centres[other, axis]) ** 2

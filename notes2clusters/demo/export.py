@@ -40,27 +40,19 @@ def synthetic_export(visits: int = 3000, language: str = "pl", seed: int = 0) ->
         for _ in range(min(1 + int(dice.expovariate(0.6)), visits - len(rows))):
             if not name or dice.random() < 0.4:
                 name = dice.choices(names, range(len(names) + 2, 2, -1))[0]
-            condition, other, doctor = (
-                conditions[name],
-                conditions[dice.choice(names)],
-                dice.randrange(_DOCTORS),
-            )
+            condition, other = conditions[name], conditions[dice.choice(names)]
+            doctor = dice.randrange(_DOCTORS)
             template = writer.templates[doctor] if doctor < len(writer.templates) else ""
             sections = [
                 writer.interview(condition, other) if dice.random() > 0.04 else "",
-                f"{template} {writer.examination(condition)}".strip()
-                if dice.random() > 0.12
-                else "",
+                f"{template} {writer.examination(condition)}" if dice.random() > 0.12 else "",
                 name if dice.random() > 0.3 else "",
                 writer.recommendations(condition) if dice.random() > 0.1 else "",
             ]
-            typed = [
-                writer.mistyped(text, without_diacritics=doctor == _DOCTORS - 1)
-                for text in sections
-            ]
-            code = (condition if dice.random() > 0.08 else other)["code"] + ", Z76.0" * (
-                dice.random() < 0.05
-            )
+            is_hasty = doctor == _DOCTORS - 1
+            typed = [writer.mistyped(own.strip(), without_diacritics=is_hasty) for own in sections]
+            code = (condition if dice.random() > 0.08 else other)["code"]
+            code += ", Z76.0" if dice.random() < 0.05 else ""
             day += datetime.timedelta(dice.randint(5, 90))
             ids = f"{SYNTHETIC_PREFIX}{len(rows) + 1:07}", f"P{patient:07}", f"D{place}{doctor}"
             rows.append((*ids, specialty, day.isoformat(), code, *typed, name))

@@ -47,12 +47,8 @@ def skipgram(
         gradient = np.array([errors @ values[1], errors.T @ values[0]]) + _RIDGE * values
         momentum += 0.2 * (gradient - momentum)
         scale += 0.1 * ((gradient**2).mean(axis=2, keepdims=True) - scale)
-        values -= (
-            0.08
-            * min(1, 2 - 2 * step / (_STEPS + 1))
-            * momentum
-            / (np.sqrt(scale / (1 - 0.9**step)) + 1e-9)
-        )
+        rate = 0.08 * min(1, 2 - 2 * step / (_STEPS + 1))
+        values -= rate * momentum / (np.sqrt(scale / (1 - 0.9**step)) + 1e-9)
     return np.asarray(values[0])
 
 
@@ -112,9 +108,8 @@ class Mca:
     def of(cls, together: np.ndarray, patients: int) -> "Mca":
         prevalence = np.diag(together) / patients
         spread = np.sqrt(np.maximum(prevalence * (1 - prevalence), 1e-12))
-        correlation = (together / patients - np.outer(prevalence, prevalence)) / np.outer(
-            spread, spread
-        )
+        covariance = together / patients - np.outer(prevalence, prevalence)
+        correlation = covariance / np.outer(spread, spread)
         values, axes = np.linalg.eigh(correlation)
         values, axes = np.maximum(values[::-1], 1e-12), axes[:, ::-1]
         axes = axes * np.where(axes.sum(axis=0) < 0, -1, 1)

@@ -129,14 +129,8 @@ class _CodeList:
             next((name for name in names if name in frame), None)
             for names in (_DISEASE_HEADERS, _GROUP_HEADERS)
         )
-        code = next(
-            (
-                name
-                for name in map(normalise_header, roles.of(table).get("code", []))
-                if name != disease
-            ),
-            None,
-        )
+        codes = map(normalise_header, roles.of(table).get("code", []))
+        code = next((name for name in codes if name != disease), None)
         if not table.has_header and frame.shape[1] == 2:
             code, disease = frame.columns
         if code is None or disease is None:

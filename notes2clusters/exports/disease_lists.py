@@ -12,6 +12,7 @@ from notes2clusters.tables import Table, normalise_header, read_table
 
 FEWEST_DISEASES = 6
 _COLUMNS_SEARCHED = 4
+_TOTALS = {"total", "grandtotal", "sum", "suma", "sumakoncowa", "razem", "ogolem"}
 
 
 def read_vectors(path: Path) -> pd.DataFrame:
@@ -29,7 +30,10 @@ def read_vectors(path: Path) -> pd.DataFrame:
     # Titles and headers have words, or count the columns.
     counts_columns = numbers.diff(axis=1).iloc[:, 1:].eq(1).all(axis=1)
     first = int(((numbers.notna().mean(axis=1) > 0.5) & ~counts_columns).argmax())
-    names, numbers = names[first:], numbers[first:]
+    end = len(names) - int(names[-1:].map(normalise_header).isin(_TOTALS).any())
+    names, numbers = names[first:end], numbers[first:end]
+    if is_numeric[label] and not names.str.fullmatch(r"\w+(?:[.,]\d{1,2})?|").all():
+        raise UserError(f"{path} has only numbers. Put each disease's name in the first column.")
     if len(names) < FEWEST_DISEASES or numbers.shape[1] < 2:
         raise UserError(
             f"{path} is too small. Give at least {FEWEST_DISEASES} diseases, each with two or "

@@ -52,6 +52,5 @@ class Records:
 
     def concept_sets(self, section: str) -> sparse.csr_array:
         """0/1 matrix of visits by concepts."""
-        return (self.mentions[section].counts(self.terms["canonical"].to_numpy()) > 0).astype(
-            np.int32
-        )
+        counts = self.mentions[section].counts(self.terms["canonical"].to_numpy())
+        return (counts > 0).astype(np.int32)

@@ -1,6 +1,6 @@
 """Validate concept vectors by analogies and synonyms (visits paper, sections 4.1 and 4.2)."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,21 +9,22 @@ from sklearn.base import clone
 
 from notes2clusters import progress
 from notes2clusters.embedding import ConceptVectors, VisitEmbedder
+from notes2clusters.embedding.concepts import PairCounts
 from notes2clusters.lexicon.entries import spelling
 from notes2clusters.parallel import thread_map
 from notes2clusters.terminology.mentions import Mentions
-from notes2clusters.validation.pairs import MODIFIER, SYNONYM, collect_pairs
-from notes2clusters.validation.pretrained import read_pretrained, shared_spaces
+from notes2clusters.validation.examples import example_pairs
+from notes2clusters.validation.pairs import SYNONYM, collect_pairs
+from notes2clusters.validation.pretrained import Pretrained, read_pretrained, shared_spaces
 from notes2clusters.validation.results import Validation
-from notes2clusters.validation.tasks import Space, categories, score_task
+from notes2clusters.validation.tasks import Space, Spaces, categories, score_task
 
 SWEPT_DIMENSIONS = (10, 20, 30, 50, 100, 150, 200)
 # The tasks need vectors of their own. A sample keeps them cheaper than the run's.
 _SAMPLED_MENTIONS = 400_000
-_EXAMPLES = 12
 
-# A section's spaces: with synonyms merged, for analogies, and left apart, for the synonym task.
-_Spaces = dict[str, tuple[Space, Space]]
+# Each section's vectors, with synonyms merged and left apart.
+_Learned = dict[str, tuple[ConceptVectors, ConceptVectors]]
 
 
 def validate_embeddings(
@@ -59,17 +60,20 @@ def validate_embeddings(
 
     strict = clone(model).set_params(nested=False, systems=False)
 
-    def learn(dimension: int) -> dict[str, tuple[ConceptVectors, ConceptVectors]]:
+    def count(numbering: np.ndarray) -> PairCounts:
+        return clone(strict).count(sample, terms.assign(canonical=numbering))
+
+    def learn(dimension: int) -> _Learned:
         merged, apart = thread_map(clone(strict).set_params(dimension=dimension).learn, counts)
         return {section: (merged[section], apart[section]) for section in embedder.sections_}
 
-    def spaces(learned: Mapping[str, tuple[ConceptVectors, ConceptVectors]]) -> _Spaces:
+    def spaces(learned: _Learned) -> Spaces:
         return {
             section: (Space.of(merged, numberings[0]), Space.of(apart, numberings[1]))
             for section, (merged, apart) in learned.items()
         }
 
-    def score(found: _Spaces) -> pd.DataFrame:
+    def score(found: Spaces) -> pd.DataFrame:
         return pd.DataFrame(
             {"section": section}
             | score_task(
@@ -80,9 +84,7 @@ def validate_embeddings(
         )
 
     with progress.step("Analogy tasks"):
-        counts = thread_map(
-            lambda own: clone(strict).count(sample, terms.assign(canonical=own)), numberings
-        )
+        counts = thread_map(count, numberings)
         learned = learn(model.dimension)
         drawn = {"ours": spaces(learned)}
         accuracy = score(drawn["ours"])
@@ -99,30 +101,19 @@ def validate_embeddings(
                 advance()
 
     vocabularies = [
-        {
-            "section": section,
-            "vectors": "ours",
-            "size": len(merged),
-            "dimension": model.dimension,
-        }
+        {"section": section, "vectors": "ours", "size": len(merged), "dimension": model.dimension}
         for section, (merged, _) in learned.items()
     ]
-    compared: dict[str, _Spaces] = {}
+    compared = _on_shared_terms(learned, numberings, terms, outside) if outside else {}
     if outside:
-        for section, both in learned.items():
-            merged, apart = (
-                shared_spaces(own, numbering, terms, outside)
-                for own, numbering in zip(both, numberings, strict=True)
-            )
-            for name in merged:
-                compared.setdefault(name, {})[section] = merged[name], apart[name]
-            vocabularies.append(
-                {"section": section, "vectors": "pretrained", "size": outside.words}
-                | {"dimension": outside.dimension, "shared": len(merged["ours"].vectors)}
-            )
         drawn["pretrained"] = compared["pretrained"]
+        theirs = {"vectors": "pretrained", "size": outside.words, "dimension": outside.dimension}
+        vocabularies += [
+            {"section": section, **theirs, "shared": len(merged.vectors)}
+            for section, (merged, _) in compared["ours"].items()
+        ]
 
-    examples, example_vectors = _examples(drawn, pairs, terms["count"].to_numpy())
+    examples, example_vectors = example_pairs(drawn, pairs, terms["count"].to_numpy())
     return Validation(
         accuracy=accuracy,
         fitted_accuracy=fitted_accuracy[fitted_accuracy["category"] != SYNONYM],
@@ -134,6 +125,21 @@ def validate_embeddings(
         sampled_visits=next(iter(sample.values())).n_visits,
         memr_rule=memr_rule,
     )
+
+
+def _on_shared_terms(
+    learned: _Learned, numberings: Sequence[np.ndarray], terms: pd.DataFrame, outside: Pretrained
+) -> dict[str, Spaces]:
+    """The spaces of "ours" and of "pretrained", over the terms that both know."""
+    compared: dict[str, Spaces] = {"ours": {}, "pretrained": {}}
+    for section, both in learned.items():
+        merged, apart = (
+            shared_spaces(own, numbering, terms, outside)
+            for own, numbering in zip(both, numberings, strict=True)
+        )
+        for name, spaces in compared.items():
+            spaces[section] = merged[name], apart[name]
+    return compared
 
 
 def _sample(mentions: Mapping[str, Mentions], seed: int) -> Mapping[str, Mentions]:
@@ -153,25 +159,3 @@ def _stacked(
     if not tables:
         return None
     return pd.concat(tables, names=[name]).reset_index(name).reset_index(drop=True)
-
-
-def _examples(
-    drawn: Mapping[str, _Spaces], pairs: pd.DataFrame, counts: np.ndarray
-) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
-    """Each analogy category's most frequent pairs, chosen without regard to how well they fit."""
-    analogies = pairs[~pairs["category"].isin([SYNONYM, MODIFIER])]
-    tables, vectors = [], {}
-    for name, sections in drawn.items():
-        ends, chosen = [], []
-        for section, (space, _) in sections.items():
-            located = space.locate(analogies)
-            written = analogies.loc[located.index, ["first", "second"]].to_numpy()
-            frequent = located.iloc[np.argsort(-counts[written].min(axis=1), kind="stable")]
-            best = frequent.groupby("category").head(_EXAMPLES)
-            rows = best[["first", "second"]].to_numpy()
-            ends.append(space.vectors[rows])
-            first, second = space.terms[rows].T
-            chosen.append(best[["category"]].assign(section=section, first=first, second=second))
-        vectors[name] = np.concatenate(ends)
-        tables.append(pd.concat(chosen).assign(vectors=name, place=np.arange(len(vectors[name]))))
-    return pd.concat(tables, ignore_index=True), vectors

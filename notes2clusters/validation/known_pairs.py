@@ -56,10 +56,8 @@ def patient_jaccard(labels: np.ndarray, sampled: np.ndarray) -> tuple[float, flo
         return float(np.sum(counts * (counts - 1)) / 2)
 
     inside = sampled[labels[sampled[:, 0]] == labels[sampled[:, 1]]].astype(np.int64)
-    equal, compared = (
-        matches(inside[:, 0] * len(labels) + inside[:, 1]),
-        matches(labels[inside[:, 0]]),
-    )
+    equal = matches(inside[:, 0] * len(labels) + inside[:, 1])
+    compared = matches(labels[inside[:, 0]])
     total = equal + (matches(inside.ravel()) - 2 * equal) / 3
     return total / compared if compared else np.nan, len(inside) / len(sampled)
 
@@ -71,8 +69,6 @@ def observed_to_expected(
     own = together[members[:, None], members].astype(float)
     first, second = np.triu_indices(len(members), 1)
     expected = np.sum(np.diag(own)[first] * np.diag(own)[second]) / patients
-    return (
-        (own[first, second].sum() / expected, int(own[first, second].max()))
-        if expected
-        else (np.nan, 0)
-    )
+    if not expected:
+        return np.nan, 0
+    return own[first, second].sum() / expected, int(own[first, second].max())

@@ -45,6 +45,10 @@ class Space:
         return located.drop_duplicates(["category", "relation", "first", "second"])
 
 
+# Each section's spaces: with synonyms merged, for analogies, and left apart, for the synonym task.
+Spaces = dict[str, tuple[Space, Space]]
+
+
 def analogy_questions(pairs: pd.DataFrame, seed: int = 0) -> np.ndarray:
     """Rows `a, a', b, b'`: one for each two-element subset of a relation's pairs.
 

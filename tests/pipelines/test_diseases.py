@@ -7,6 +7,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import notes2clusters
 from notes2clusters import UserError
+from notes2clusters.exports.disease_lists import read_vectors
 from notes2clusters.pipelines.cohort import build_cohort
 from notes2clusters.settings import DiseaseSettings
 
@@ -99,3 +100,14 @@ def test_refusals(events):
         cohort(events, code_system="icd9")
     with pytest.raises(UserError, match="either"):
         notes2clusters.diseases()
+
+
+def test_a_vector_files_total_is_no_disease_and_its_coordinates_are_no_names(tmp_path):
+    vectors = pd.DataFrame(np.random.default_rng(0).random((7, 3)), list("abcdefg"))
+    pd.concat([vectors, vectors.sum().to_frame("Razem:").T]).to_csv(file := tmp_path / "v.csv")
+    assert list(read_vectors(file).index) == list("abcdefg")
+    vectors.set_axis(["250.1", "401", "V58", *"1234"]).to_csv(file)
+    assert "250.1" in read_vectors(file).index
+    vectors.to_csv(file, index=False)
+    with pytest.raises(notes2clusters.UserError, match="name in the first column"):
+        read_vectors(file)
