@@ -81,7 +81,7 @@ class MMCD(Clusterer):
         """Scan the scales that `span` these numbers of clusters; stray nodes join clusters."""
         n_nodes = graph.shape[0]
         scales = scales_for(graph, span, self.scales or (40 if n_nodes < 3000 else 20), self.seed)
-        tries = self.tries or int(np.clip(40_000 // n_nodes, 4, 10))
+        tries = self.tries or (20 if n_nodes <= 800 else int(np.clip(40_000 // n_nodes, 4, 10)))
         scan = markov_scan(graph, scales, tries, self.seed, engine=self.engine)
         stability = Stability(graph)
         whole = [stability.without_strays(labels, span[1]) for labels in scan.partitions]

@@ -29,7 +29,7 @@ def markov_scan(
     """Optimise Markov stability `tries` times at each of the ascending `scales`.
 
     Each scale gets the best partition that any scale found. From ten tries up, a tenth as many
-    again improve on that partition.
+    again improve on that partition; from twenty, each try repeats Leiden on its own result.
     The first `nvi_tries` tries measure how much the tries at a scale disagree.
     """
     scales = np.asarray(scales, float)
@@ -41,7 +41,7 @@ def markov_scan(
         return np.asarray(found[stability.values(found, scales[[index]])[0].argmax()])
 
     def optimise(index: int) -> tuple[np.ndarray, float]:
-        found = stability.tries(scales[index], tries, (seed, index), passes=1 + (tries >= 50))
+        found = stability.tries(scales[index], tries, (seed, index), passes=1 + (tries >= 20))
         return best_of(found, index), _mean_between(pairwise_nvi(found[:nvi_tries]))
 
     def shared(partitions: np.ndarray) -> np.ndarray:

@@ -42,7 +42,7 @@ def specialty_page(site: Site, page: str, profile: SpecialtyProfile) -> dict[str
 
     def node(level: int, cluster: int) -> str:
         name = names.get(cluster, "") if level == profile.leading_level else ""
-        return f"{cluster + 1} {shortened(name, 30)}".strip()
+        return _node_label(cluster, name, len(profile.scale_counts))
 
     def figures(words: Wording) -> dict[str, Figure | None]:
         titles = [words("sankey.level", n=count) for count in profile.scale_counts]
@@ -95,7 +95,7 @@ def disease_page(site: Site, tables: Mapping[str, Cleared], **content: Any) -> d
             first = tables["diseases"].rows[
                 tables["members"].where(level=level, cluster=cluster)[0].disease
             ]
-            return f"{cluster + 1} {shortened(words.name_of(first), 110 // len(counts))}"
+            return _node_label(cluster, words.name_of(first), len(counts))
 
         titles = [words("sankey.level", n=count) for count in counts]
         return {
@@ -105,3 +105,10 @@ def disease_page(site: Site, tables: Mapping[str, Cleared], **content: Any) -> d
         }
 
     return site.render("index", "diseases.html", figures, tables=tables, counts=counts, **content)
+
+
+def _node_label(cluster: int, name: str, n_columns: int) -> str:
+    """A cluster's number, and as much of its name as fits before the Sankey diagram's next column."""
+    return (
+        f"{cluster + 1}. {shortened(name, min(30, 110 // n_columns))}" if name else str(cluster + 1)
+    )
