@@ -3,6 +3,7 @@
 import contextlib
 import sys
 import tempfile
+import warnings
 from functools import partial
 from pathlib import Path
 
@@ -40,6 +41,7 @@ cluster_group(numpy.load(sys.argv[1]), MMCD())
 def by_pygenstability(graph: sparse.csr_array, method: str) -> np.ndarray:
     import pygenstability
 
+    warnings.simplefilter("ignore", FutureWarning)  # printing them would count against it
     selection = {"kernel_size": 5, "window_size": 6, "basin_radius": 1}
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         results = pygenstability.run(

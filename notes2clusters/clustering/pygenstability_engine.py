@@ -2,6 +2,7 @@
 
 import importlib.util
 import tempfile
+import warnings
 
 import numpy as np
 from scipy import sparse
@@ -23,6 +24,8 @@ def best_partitions(
         )
     import pygenstability
 
+    # It calls a deprecated function of scikit-learn, and would say so for every pair of tries.
+    warnings.filterwarnings("ignore", "Function entropy is deprecated", FutureWarning)
     with tempfile.TemporaryDirectory() as folder:
         results = pygenstability.run(
             sparse.csr_matrix(adjacency),
