@@ -8,6 +8,7 @@ function's is that of the call, in a process that has made every call before on 
 import multiprocessing
 import os
 import shutil
+import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -107,6 +108,7 @@ def main() -> None:
                 for way in arguments.ways:
                     rows.append({"language": language, "visits": f"{n_visits:,}", "way": way})
                     rows[-1] |= ways[way]()
+                    print(rows[-1], file=sys.stderr)  # a large export takes many minutes
                 shutil.rmtree(folder / "in")
     harness.print_table(rows)
 
